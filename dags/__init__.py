@@ -1,0 +1,1 @@
+"""Airflow DAGs: wiring around the command line."""

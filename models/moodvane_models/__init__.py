@@ -1,0 +1,1 @@
+"""BiGRU-attention networks over token ids: layers, architectures, training and inference."""

@@ -1,0 +1,28 @@
+"""The `moodvane` program: its list of commands, and how faults are shown."""
+
+import sys
+
+import typer
+
+from moodvane.errors import MoodvaneError
+
+app = typer.Typer(
+    help="Sentiment and toxicity trends in SQL, from dumps of Chinese and English comments.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+
+
+@app.callback()
+def _group() -> None:
+    pass
+
+
+def main() -> None:
+    try:
+        app()
+    except (MoodvaneError, OSError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(1)
