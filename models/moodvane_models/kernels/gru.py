@@ -35,6 +35,8 @@ def forward(
             for unit in range(size):
                 hidden[row, unit] = initial[direction, sequence, unit]
             states[sequence, lengths[sequence] :, direction] = 0
+            if keep:
+                kept[sequence, lengths[sequence] :, direction] = 0
         for step in range(lengths[order[start]]):
             multiply(hidden, rows, panels, product)
             while lengths[order[start + count - 1]] <= step:
@@ -71,13 +73,16 @@ def backward(
     panels: np.ndarray,  # weight_hh transposed, packed
     kept: np.ndarray,  # [B, T, D, KEPT, H]
     d_states: np.ndarray,  # [B, T, D, H]
-    d_input_side: np.ndarray,  # out [B, T, D, 3H], zeroed
-    d_hidden_side: np.ndarray,  # out [B, T, D, 3H], zeroed
+    d_input_side: np.ndarray,  # out [B, T, D, 3H]
+    d_hidden_side: np.ndarray,  # out [B, T, D, 3H]
     d_initial: np.ndarray,  # out [D, B, H], zeroed; carries the gradient back through time
 ) -> None:
     size, one = d_states.shape[3], float32(1)
     flat = d_hidden_side.reshape(-1, 3 * size)
     rows, product = np.zeros(ROWS, np.int64), scratch(panels)
+    for sequence in order:
+        d_input_side[sequence, lengths[sequence] :, direction] = 0
+        d_hidden_side[sequence, lengths[sequence] :, direction] = 0
     for start in range(0, len(order), ROWS):
         count = 0
         for step in range(lengths[order[start]] - 1, -1, -1):

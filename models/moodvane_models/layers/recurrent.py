@@ -100,7 +100,7 @@ class _Recurrence(torch.autograd.Function):
     def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor | None, ...]:
         batch, steps, directions, _, size = ctx.kept.shape
         d_states = array(gradients[0].float()).reshape(batch, steps, directions, size)
-        d_input, d_hidden = torch.zeros(2, batch, steps, directions, 3 * size)
+        d_input, d_hidden = (torch.from_numpy(np.empty((*d_states.shape[:3], 3 * size), np.float32)) for _ in range(2))
         d_initial = torch.zeros(directions, batch, size)
         for direction, weight in enumerate(ctx.weight_hh):
             outputs = d_input.numpy(), d_hidden.numpy(), d_initial.numpy()
@@ -123,7 +123,7 @@ def _run(
     directions, size = candidate_bias.shape
     table = table.reshape(-1, directions, 3 * size)
     states = np.empty((*ids.shape, directions, size), np.float32)
-    kept = np.zeros((len(ids) * keep, ids.shape[1], directions, gru.KEPT, size), np.float32)
+    kept = np.empty((len(ids) * keep, ids.shape[1], directions, gru.KEPT, size), np.float32)
     for each in range(directions):
         over_sequences(
             gru.forward, lengths, each, table, ids, panels[each], candidate_bias[each], initial, states, kept
