@@ -1,0 +1,149 @@
+"""Rows of cells, from CSV or a worksheet, as a table: finding the header and what is not data."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from operator import itemgetter
+
+import pyarrow as pa
+
+from moodvane.ingest.names import fold, lookup, roles_of
+from moodvane.ingest.sheet import BATCH_CHARS, BATCH_ROWS, SAMPLE_ROWS, Batch, Reject, Sheet
+
+Row = tuple[int, list[str] | str]  # its line, and its cells or why they could not be read
+
+
+@dataclass(frozen=True)
+class Header:
+    line: int  # 0 for a bare list of texts
+    cells: list[str]
+    known: int  # how many roles its names fill
+
+    @property
+    def names(self) -> list[str]:
+        """A distinct name for each column, leaving out the unnamed ones that trailing separators make."""
+        cells = [cell.strip("\ufeff").strip() for cell in _trimmed(self.cells)]
+        seen: Counter[str] = Counter()
+        names = []
+        for position, cell in enumerate(cells):
+            seen[cell] += 1
+            names.append(cell if cell and seen[cell] == 1 else f"{cell or 'column'}_{position + 1}")
+        return names
+
+
+def _trimmed(cells: list[str]) -> list[str]:
+    end = len(cells)
+    while end and not cells[end - 1].strip():
+        end -= 1
+    return cells[:end]
+
+
+def _known(cells: list[str], hints: frozenset[str]) -> int:
+    roles = {role for cell in cells for role in roles_of(cell)}
+    return len(roles) + 2 * len(hints.intersection(fold(cell) for cell in cells if len(cell) <= 80))
+
+
+def find_header(rows: Iterable[Row], hints: frozenset[str]) -> Header | None:
+    """The early row that names most columns, above which are titles. `hints` are the folded names the user gave."""
+    early = [(line, cells) for line, cells in islice(rows, SAMPLE_ROWS) if isinstance(cells, list) and _trimmed(cells)]
+    if not early:
+        return None
+    candidates = [Header(line, cells, _known(cells, hints)) for line, cells in early]
+    usual_width = Counter(len(cells) for _, cells in early).most_common(1)[0][0]
+    widest = max(len(_trimmed(cells)) for _, cells in early)
+    first_full = next(row for row in candidates if len(_trimmed(row.cells)) >= min(usual_width, widest))
+    best = max(candidates, key=lambda row: row.known)
+    # One known word further down is more likely a comment than a header.
+    if best.known > 1 or (best.known and best.line <= first_full.line):
+        return best
+    if widest == 1 and not first_full.cells[0].strip().isidentifier():
+        return Header(0, ["text"], 0)
+    return first_full
+
+
+def grid_sheet(
+    where: str,
+    format: str,
+    header: Header,
+    rows: Callable[[], Iterator[Row]],
+    hints: frozenset[str],
+    encoding: str | None,
+) -> Sheet:
+    """A sheet of the rows below `header`, which `rows` yields afresh on each call."""
+    names = header.names
+
+    def read(wanted: Sequence[str] | None) -> Iterator[Batch]:
+        return _batches(_data_rows(rows(), header, hints), names, wanted or names)
+
+    early = [cells for _, cells in _data_rows(islice(rows(), SAMPLE_ROWS), header, hints) if isinstance(cells, list)]
+    sample = {name: [cells[position] for cells in early] for position, name in enumerate(names)}
+    return Sheet(where, format, sample, read, encoding)
+
+
+def _data_rows(rows: Iterator[Row], header: Header, hints: frozenset[str]) -> Iterator[Row]:
+    """Rows in the header's column order, without empty rows and repeated headers."""
+    names = header.names
+    if len(names) == 1:
+        yield from _one_column(rows)
+        return
+    width = plain_width = len(names)
+    suspect = {"", *(mark + name for name in (*names, *header.cells) for mark in ("", "\ufeff"))}
+    order: list[int] | None = None
+    for row in rows:
+        line, cells = row
+        if (len(cells) == plain_width and cells[0] not in suspect and not cells[0].isspace()) or isinstance(cells, str):
+            yield row
+        elif not (filled := _trimmed(cells)):
+            continue
+        elif _is_header(filled, names, hints):
+            # An appending crawler writes its header again on each run, maybe with other columns.
+            again = Header(line, cells, 0).names
+            order = None if again == names else [again.index(a) if (a := lookup(n, again)) else -1 for n in names]
+            width, plain_width = len(again), -1 if order else len(again)
+        elif len(filled) <= width <= len(cells):
+            yield line, [cells[position] if position >= 0 else "" for position in order] if order else cells
+        else:
+            yield line, f"{len(cells)} fields where the header has {width}"
+
+
+def _is_header(cells: list[str], names: list[str], hints: frozenset[str]) -> bool:
+    shared = sum(cell.strip('\ufeff" \t') in names for cell in cells)
+    return shared >= 2 and (shared >= len(cells) - 1 or _known(cells, hints) >= 2) and not any(map(str.isdigit, cells))
+
+
+def _one_column(rows: Iterator[Row]) -> Iterator[Row]:
+    """Here an empty row is an empty text, unless only empty rows follow."""
+    blanks: list[int] = []
+    for line, cells in rows:
+        if cells == []:
+            blanks.append(line)
+            continue
+        yield from ((blank, [""]) for blank in blanks)
+        blanks.clear()
+        extra = isinstance(cells, list) and len(_trimmed(cells)) > 1
+        yield line, f"{len(cells)} fields where the header has 1" if extra else cells
+
+
+def _batches(rows: Iterator[Row], names: list[str], wanted: Sequence[str]) -> Iterator[Batch]:
+    positions = [names.index(name) for name in wanted]
+    pick = itemgetter(*positions) if len(positions) > 1 else itemgetter(slice(positions[0], positions[0] + 1))
+    while True:
+        flat: list[str] = []  # one list of strings costs the garbage collector nothing, a list per row a lot
+        lines: list[int] = []
+        rejects: list[Reject] = []
+        size = 0
+        for line, cells in islice(rows, BATCH_ROWS):
+            if isinstance(cells, str):
+                rejects.append(Reject(line, cells))
+                continue
+            picked = pick(cells)
+            flat += picked
+            lines.append(line)
+            size += sum(map(len, picked))
+            if size > BATCH_CHARS:
+                break
+        if not lines and not rejects:
+            return
+        columns = {name: pa.array(flat[index :: len(wanted)], pa.string()) for index, name in enumerate(wanted)}
+        yield Batch(pa.table(columns), lines, rejects)

@@ -1,0 +1,81 @@
+"""Telling what a column holds from its name; the names themselves are in names.toml."""
+
+import re
+import tomllib
+import unicodedata
+from collections.abc import Iterable, Sequence
+from functools import cache, lru_cache
+from importlib.resources import files
+
+from moodvane.errors import MoodvaneError
+
+_ENVELOPE = re.compile(r"^((snippet|toplevelcomment|attributes|fields|data|node|_source)\.)+")
+_UNIT = re.compile(r"\s*[(\[].*[)\]]$|[ _](utc|gmt|ms)$")
+
+
+class MissingColumnError(MoodvaneError):
+    """A table lacks the text or the time, so it may be a sheet of notes beside the real one."""
+
+
+@lru_cache(maxsize=4096)
+def fold(name: str) -> str:
+    """`Comment ID`, `comment_id` and `commentId` are one name."""
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
+
+
+@cache
+def _usual_names() -> dict[str, list[re.Pattern[str]]]:
+    table = tomllib.loads(files(__package__).joinpath("names.toml").read_text(encoding="utf-8"))
+    return {role: [re.compile(pattern) for pattern in patterns] for role, patterns in table.items()}
+
+
+@lru_cache(maxsize=4096)
+def _ranks(name: str) -> dict[str, int]:
+    bare = _UNIT.sub("", _ENVELOPE.sub("", unicodedata.normalize("NFKC", name).casefold().strip()))
+    spellings = {fold(name), fold(bare)}
+    return {
+        role: rank
+        for role, patterns in _usual_names().items()
+        for rank, pattern in reversed(list(enumerate(patterns)))
+        if any(map(pattern.fullmatch, spellings))
+    }
+
+
+def roles_of(name: str) -> Iterable[str]:
+    return _ranks(name).keys() if len(name) <= 80 else ()
+
+
+def best_fits(role: str, columns: Iterable[str]) -> list[str]:
+    """The columns whose names fit the role best: none, one, or several that fit equally."""
+    ranks = {column: _ranks(column)[role] for column in columns if role in roles_of(column)}
+    return [column for column, rank in ranks.items() if rank == min(ranks.values())]
+
+
+def lookup(name: str, columns: Iterable[str]) -> str | None:
+    """The file's own spelling of a column's name."""
+    alike = [column for column in columns if fold(column) == fold(name)]
+    return name if name in alike else next(iter(alike), None)
+
+
+def listed(columns: Iterable[str]) -> str:
+    names = [" ".join(name.split())[:30] for name in columns]
+    return ", ".join(names[:20]) + (", ..." if len(names) > 20 else "")
+
+
+def find_column(role: str, columns: Sequence[str], where: str, given: str | None = None) -> str:
+    """The one column for a role, which `--ROLE-column` may have named."""
+    if given is not None:
+        if found := lookup(given, columns):
+            return found
+        raise MissingColumnError(f"{where}: no column {given!r} among {listed(columns)}. Check --{role}-column.")
+    fits = best_fits(role, columns)
+    if len(fits) > 1:
+        raise MoodvaneError(
+            f"{where}: columns {' and '.join(map(repr, fits))} could each be the {role}. Choose with --{role}-column."
+        )
+    if not fits:
+        undated = ", or score the file without dates with `moodvane predict`" if role == "time" else ""
+        raise MissingColumnError(
+            f"{where}: no {role} column among {listed(columns)}. Name it with --{role}-column{undated}."
+        )
+    return fits[0]
