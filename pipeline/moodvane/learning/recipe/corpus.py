@@ -1,0 +1,89 @@
+"""The rows that a shipped model learns from: public sets, unlabelled text, and model-written sentences."""
+
+import random
+import re
+import tomllib
+from collections.abc import Collection
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from moodvane.learning.recipe.sets import SENTIMENT, SETS, TOXICITY, UNLABELLED, read_set
+from moodvane.text.prepare import prepare
+from moodvane.text.tokenize import Tokenizer
+
+KINDS = list(TOXICITY["en"])
+DRAWS = 100  # per model-written pattern
+SENTENCES = {"imdb": 60_000, "amazon_stars": 12_000, "clothing_stars": 8_000}  # cut from reviews, for the teacher
+
+
+def labelled_rows(data: Path, language: str, split: str, leave_out: Collection[str] = ()) -> pd.DataFrame:
+    """One split of every set, with weak toxicity labels added. `weight` is how often an epoch draws a row."""
+    parts = []
+    for source in SETS[language]:
+        if source.domain in leave_out:
+            continue
+        rows = read_set(data, source.name, split).assign(weight=source.weight)
+        if not source.knows_neutral:
+            rows["neutral"] = np.nan
+        if source.domain != "offence" and source.name != "goemotions":  # Reddit is often rude without swearing
+            _label_toxicity(rows, language)
+        parts.append(rows)
+    rows = pd.concat(parts, ignore_index=True)
+    return rows[rows["text"] != ""].drop_duplicates("text", ignore_index=True)
+
+
+def training_rows(data: Path, language: str) -> pd.DataFrame:
+    labelled = labelled_rows(data, language, "train")
+    parts = [labelled, written_rows(language)]
+    for name in UNLABELLED[language]:
+        parts.append(read_set(data, name, None).assign(weight=0.5))
+        _label_toxicity(parts[-1], language)
+    tokenizer = Tokenizer()
+    for name, count in SENTENCES.items():
+        reviews = labelled.loc[labelled["set"] == name, "text"]
+        found = pd.Series([each for text in reviews for each in tokenizer.sentences(text, language)], dtype=str)
+        found = found[found.str.len().between(15, 160)]
+        if len(found):
+            texts = found.sample(min(count, len(found)), random_state=0)
+            parts.append(pd.DataFrame({"text": texts, "set": f"{name} sentences", "weight": 0.7}))
+    rows = pd.concat(parts, ignore_index=True)
+    # Normalising can make a training text equal to a held-out one.
+    held_out = pd.concat(read_set(data, each.name, split) for each in SETS[language] for split in ("dev", "test"))
+    keep = (rows["text"] != "") & ~rows["text"].isin(held_out["text"])
+    return rows[keep & (~rows["text"].duplicated() | (rows["set"] == "written"))].reset_index(drop=True)
+
+
+def written_rows(language: str) -> pd.DataFrame:
+    written, draw = _written(language), random.Random(0)
+    slots = {name: items.split("|") for name, items in written["slots"].items()}
+    rows = []
+    for group in written["groups"]:
+        labels = {name: float(name == group["sentiment"]) for name in SENTIMENT if "sentiment" in group}
+        labels |= (
+            dict.fromkeys(["toxic", *group.get("kinds", ())], 1.0) if "toxic" in group else dict.fromkeys(KINDS, 0.0)
+        )
+        for pattern in group["texts"]:
+            texts = [re.sub(r"\{(\w+)\}", lambda slot: draw.choice(slots[slot[1]]), pattern) for _ in range(DRAWS)]
+            rows += [{"text": text, **labels} for text in prepare(texts).texts]
+    return pd.DataFrame(rows).assign(set="written", weight=1.0)
+
+
+def _label_toxicity(rows: pd.DataFrame, language: str) -> None:
+    """Toxicity sets are half toxic and narrow. Everyday text with no rude word shows what is not toxic."""
+    written = _written(language)
+    rows.loc[~_contains(rows["text"], written["doubtful"]), KINDS] = 0.0
+    if "abusive" in written:
+        rows.loc[_contains(rows["text"], written["abusive"]), "toxic"] = 1.0
+
+
+def _contains(texts: pd.Series, pattern: str) -> np.ndarray:
+    search = re.compile(pattern).search
+    return np.array([search(text) is not None for text in texts], bool)
+
+
+def _written(language: str) -> dict[str, Any]:
+    return tomllib.loads((files(__package__) / f"written_{language}.toml").read_text("utf-8"))

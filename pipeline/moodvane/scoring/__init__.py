@@ -1,0 +1,1 @@
+"""Model versions, and scoring the lake or a file with them."""
