@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from moodvane.cli import labelling, predicting, results, running, stages
 from moodvane.errors import MoodvaneError
 
 app = typer.Typer(
@@ -14,10 +15,21 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
-
-@app.callback()
-def _group() -> None:
-    pass
+for command in (
+    running.run,
+    running.backfill,
+    results.trends,
+    results.report,
+    results.status,
+    predicting.predict,
+    stages.ingest,
+    stages.plan,
+    stages.score,
+    stages.publish,
+    stages.dags,
+):
+    app.command()(command)
+app.add_typer(labelling.app, name="labels")
 
 
 def main() -> None:

@@ -1,0 +1,1 @@
+"""From daily sums to what analysts read: shares with intervals, alerts and drivers."""

@@ -1,0 +1,1 @@
+"""The database: connecting, its schema, and publishing the lake into it."""

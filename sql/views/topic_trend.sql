@@ -1,0 +1,10 @@
+-- Sentiment by day and topic. A comment may be in several topics, or in none.
+SELECT
+    day, topic, scored,
+    negative_share, negative_share_low, negative_share_high,
+    neutral_share, neutral_share_low, neutral_share_high,
+    positive_share, positive_share_low, positive_share_high,
+    positive_share - negative_share AS net_sentiment,
+    corrected, interval_kind
+FROM sentiment_shares
+WHERE period = 'day' AND source = '' AND topic <> ''
