@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from moodvane.cli import labelling, predicting, results, running, stages
+from moodvane.cli import explaining, labelling, learning, predicting, results, running, stages
 from moodvane.errors import MoodvaneError
 
 app = typer.Typer(
@@ -19,9 +19,12 @@ for command in (
     running.run,
     running.backfill,
     results.trends,
-    results.report,
+    explaining.drivers,
+    explaining.report,
     results.status,
     predicting.predict,
+    learning.train,
+    learning.evaluate,
     stages.ingest,
     stages.plan,
     stages.score,

@@ -1,7 +1,6 @@
-"""`trends`, `report` and `status`: looking at results and at the pipeline's health."""
+"""`trends` and `status`: looking at results and at the pipeline's health."""
 
 import sys
-from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
@@ -36,11 +35,12 @@ def trends(
     from moodvane import spreadsheet
     from moodvane.home import Home
     from moodvane.trends.notify import describe
-    from moodvane.trends.queries import alerts, trend
+    from moodvane.trends.queries import alerts, check_known, trend
     from moodvane.warehouse.schema import open_database
 
     days = day_range(first, last)
     with open_database(Home.existing(home)).transaction() as connection:
+        check_known(connection, task=task, source=source, topic=topic)
         found, raised = trend(connection, task, by, source, topic, *days), alerts(connection, *days)
     if as_json:
         print_json(found)
@@ -75,24 +75,6 @@ def print_trend(rows: list[dict[str, Any]]) -> None:
     print(f"{corrected}Intervals: {'; '.join(sorted({row['interval_kind'] for row in rows}))}.")
     if any(row["version_changed"] for row in rows):
         print("* The model version changed. `moodvane backfill --rescore` makes history uniform.")
-
-
-def report(
-    output: Annotated[Path | None, typer.Option(metavar="FILE", help="Default: report.html in the home.")] = None,
-    first: FromOption = None,
-    last: ToOption = None,
-    language: Annotated[Literal["en", "zh"] | None, typer.Option(help="Of the page's own words.")] = None,
-    home: HomeOption = DEFAULT_HOME,
-    as_json: JsonOption = False,
-) -> None:
-    """Write one HTML page that opens offline."""
-    from moodvane.home import Home
-    from moodvane.report.page import write_report
-
-    place = Home.existing(home)
-    output = output or place.path / "report.html"
-    write_report(place, output, *day_range(first, last), language or place.settings.report.language)
-    print_json({"output": output}) if as_json else print(f"Wrote {output}.")
 
 
 def status(

@@ -47,6 +47,11 @@ def fold(texts: Sequence[str]) -> list[str]:
     return points[~repeated].tobytes().decode("utf-32-le").split(END)[:-1]
 
 
+def fold_in_place(text: str) -> str:
+    """Folded character by character, so that a place in the result is the same place in `text`."""
+    return _folded(to_points([text.replace(END, " ")]))[:-1].tobytes().decode("utf-32-le")
+
+
 @cache
 def _simplifier() -> OpenCC:
     return OpenCC("t2s")

@@ -24,7 +24,6 @@ def trend(
 ) -> list[dict[str, Any]]:
     """One row for each day, week or month that starts in the range. Sentiment has intervals; other tasks, counts."""
     bounds = {"first": first or EVER[0], "last": last or EVER[1], "source": source, "topic": topic}
-    _check_known(connection, task=task, source=source, topic=topic)
     column = PERIOD_COLUMNS[period]
     if task == "sentiment":
         query = f"""
@@ -51,7 +50,7 @@ def trend(
     return list(found.values())
 
 
-def _check_known(connection: sa.Connection, **names: str) -> None:
+def check_known(connection: sa.Connection, **names: str) -> None:
     """A misspelt name would otherwise look like a quiet period."""
     for column, name in names.items():
         if name and (column, name) != ("task", "sentiment"):

@@ -56,7 +56,9 @@ def replace_days(home: Home, connection: sa.Connection, todo: Backlog, days: Seq
         list(run) for inside, run in groupby(sorted({each.day for each in todo.slices}), wanted.__contains__) if inside
     )
     ranges = [{"first": run[0], "last": run[-1]} for run in runs]
-    _delete(connection, (*_ROLLUPS, "copied_daily"), "day BETWEEN :first AND :last", ranges)
+    _delete(
+        connection, (*_ROLLUPS, "copied_daily", "drivers", "telling_comments"), "day BETWEEN :first AND :last", ranges
+    )
     for name in _ROLLUPS:
         connection.execute(sa.text(sql_file(f"rollups/{name}")), ranges)
     insert(connection, "copied_daily", copied_daily(home.lake, [each for each in todo.slices if each.day in wanted]))

@@ -98,3 +98,15 @@ def upgrade() -> None:
         _values(sa.BigInteger(), "scored"),
         _values(sa.Double(), "share", "baseline_share", "rise", "z_score"),
     )
+    _table(
+        "drivers",
+        _keys(day=sa.Date(), topic=_NAME, label=_NAME, term=_NAME),
+        _values(sa.BigInteger(), "sampled", "mentions"),
+        _values(sa.Double(), "share", "baseline_share", "strength"),
+    )
+    _table(
+        "telling_comments",
+        _keys(day=sa.Date(), topic=_NAME, label=_NAME, place=sa.Integer()),
+        _values(sa.BigInteger(), "row_id"),
+        _values(_TEXT, "attention_words"),
+    )
