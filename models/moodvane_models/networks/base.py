@@ -21,7 +21,7 @@ class Network(nn.Module):
     def __init__(self, config: NetworkConfig) -> None:
         super().__init__()
         self.config = config
-        # Tables start empty, as vectors or saved weights replace them. Sparse gradients keep a step's cost to its words.
+        # Vectors or saved weights replace the zeros. With sparse gradients a step costs only as much as its words.
         self.embeddings = nn.ModuleDict(
             {
                 name: nn.Embedding.from_pretrained(
@@ -31,6 +31,9 @@ class Network(nn.Module):
             }
         )
         self.embedding_size = sum(size for _, size in config.channels)
+
+    def vectors(self, channel: str) -> np.ndarray:
+        return self.embeddings[channel].get_parameter("weight").detach().cpu().numpy()
 
     def set_vectors(self, tables: dict[str, np.ndarray]) -> None:
         with torch.no_grad():

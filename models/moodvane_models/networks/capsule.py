@@ -18,9 +18,11 @@ class Capsule(Network):
         self.names = list(tasks)
         self.grus = nn.ModuleList(GRU(self.embedding_size, hidden) for hidden in config.hidden)
         self.primary = nn.Linear(2 * sum(config.hidden) or self.embedding_size, PRIMARY_SIZE)
-        self.voters = nn.ModuleList(
+        self.heads = nn.ModuleList(  # each turns a primary capsule into its votes for a task's labels
             nn.Linear(PRIMARY_SIZE, len(task.labels) * CLASS_SIZE, bias=False) for task in tasks.values()
         )
+        for weight in self.heads.parameters():  # the default is so small that the squash would stall learning
+            nn.init.normal_(weight, std=0.3)
 
     def forward(self, ids: Tensor, lengths: Tensor) -> Output:
         parts = [self.read_words(gru, ids, lengths) for gru in self.grus] or [self.embed(ids)]
@@ -29,7 +31,7 @@ class Capsule(Network):
         voice = is_token(lengths, ids.shape[1]) * lengths[:, None] ** -0.5  # [B, T]
         primary = squash(self.primary(states).float()) * voice[:, :, None]  # [B, T, P]
         logits, support = {}, torch.zeros_like(voice)
-        for name, voter in zip(self.names, self.voters, strict=True):
+        for name, voter in zip(self.names, self.heads, strict=True):
             votes = voter(primary).unflatten(2, (-1, CLASS_SIZE)).transpose(1, 2).contiguous()  # [B, labels, T, C]
             capsules, couplings = route(votes, self.config.routing_rounds)  # [B, labels, C], [B, labels, T]
             logits[name] = torch.logit(capsules.norm(dim=2), eps=1e-5)  # a capsule's length is its probability

@@ -64,7 +64,7 @@ class MultiHop(Network):
 
 
 def split_sentences(ids: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-    """Texts [B, T], in which SENTENCE_END closes a sentence -> all N sentences [N, M], their lengths, and N per text."""
+    """Texts [B, T] whose sentences close on SENTENCE_END -> all N sentences [N, M], their lengths, and N per text."""
     real = is_token(lengths, ids.shape[1])
     ends = ((ids == SENTENCE_END) & real) | (real & ~is_token(lengths - 1, ids.shape[1]))  # [B, T]
     stops = ends[real].nonzero()[:, 0] + 1  # [N], among all the batch's tokens

@@ -43,6 +43,8 @@ def read_vectors(path: Path) -> tuple[list[str], np.ndarray]:
         words = [word for word in found.index_to_key if word is not None]  # a repeated word leaves an empty place
         if found.vector_size < 2 or not np.isfinite(found.vectors).all():
             raise ValueError("its lines hold no usable vectors")
+        if ((np.ptp(found.vectors, axis=1) == 0) & (found.vectors[:, 0] != 0)).any():  # gensim repeats a lone value
+            raise ValueError("a line has only one value")
     except (ValueError, EOFError, TypeError, IndexError, OSError) as error:
         raise MoodvaneError(
             f"{path}: not a word2vec or GloVe file ({str(error)[:80]}). "
@@ -69,7 +71,7 @@ def bert_vectors(bert: Bert, words: Sequence[str], size: int) -> np.ndarray:
         with torch.autocast("cpu", torch.bfloat16, enabled=has_bfloat16()):
             states = bert.encoder(ids, attention_mask=is_token(lengths, ids.shape[1])).last_hidden_state
         inner = bert.encoder.get_input_embeddings()(ids[:, 1:])  # between the two marker tokens
-        views[rows, 0] = masked_mean(inner, (lengths - 2).clamp(min=1))
+        views[rows, 0] = masked_mean(inner.float(), (lengths - 2).clamp(min=1))
         views[rows, 1] = masked_mean(states.float(), lengths)
     views -= views.mean(dim=0)
     flat = (views / views.square().mean(dim=(0, 2), keepdim=True).sqrt()).flatten(1)

@@ -10,14 +10,14 @@ import xxhash
 from moodvane.scoring.vocabulary import SPECIAL_WORDS, Vocabulary
 
 
-def choose_vocabulary(rows: Iterable[list[str]], size: int, min_count: int, extra: Iterable[str] = ()) -> Vocabulary:
-    """The commonest words, then `extra`. The characters of Chinese words count too: unknown words fall back on them."""
+def choose_vocabulary(rows: Iterable[list[str]], size: int, min_count: int) -> Vocabulary:
+    """The commonest words. The characters of Chinese words count too: unknown words fall back on them."""
     counts = Counter(chain.from_iterable(rows))
     for word, count in list(counts.items()):
         if len(word) > 1 and not word.isascii():
             counts.update(dict.fromkeys(word, count))
     common = (word for word, count in counts.most_common(size) if count >= min_count)
-    return Vocabulary(dict.fromkeys(chain(SPECIAL_WORDS, common, extra)))
+    return Vocabulary(dict.fromkeys(chain(SPECIAL_WORDS, common)))
 
 
 def text_hashes(texts: Sequence[str]) -> np.ndarray:

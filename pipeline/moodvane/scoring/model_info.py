@@ -81,7 +81,7 @@ def reading(path: Path) -> Iterator[None]:
         yield
     except MoodvaneError:
         raise
-    except (OSError, ValueError, LookupError, TypeError, AttributeError, RuntimeError) as error:
+    except (OSError, EOFError, ValueError, LookupError, TypeError, AttributeError, RuntimeError) as error:
         cause = " ".join(str(getattr(error, "strerror", None) or error).split())[:120]
         cause = f"no entry {cause}" if isinstance(error, KeyError) else cause
         raise MoodvaneError(f"{path}: damaged model ({cause}). Copy the folder again, or retrain it.") from None

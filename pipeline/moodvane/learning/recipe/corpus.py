@@ -26,7 +26,7 @@ def labelled_rows(data: Path, language: str, split: str, leave_out: Collection[s
     for source in SETS[language]:
         if source.domain in leave_out:
             continue
-        rows = read_set(data, source.name, split).assign(weight=source.weight)
+        rows = read_set(data, source.name, split).assign(weight=source.weight, domain=source.domain)
         if not source.knows_neutral:
             rows["neutral"] = np.nan
         if source.domain != "offence" and source.name != "goemotions":  # Reddit is often rude without swearing

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from moodvane.errors import MoodvaneError
+from moodvane.learning.label_names import SENTIMENT
 from moodvane.text.prepare import prepare
 
-SENTIMENT = ("negative", "neutral", "positive")
 TOXICITY = {"zh": ("toxic",), "en": ("toxic", "severe_toxic", "obscene", "threat", "insult", "identity_hate")}
 NONE_STATED, JIGSAW = "none stated", "CC0; text under CC BY-SA 3.0"
 
@@ -46,7 +46,7 @@ SETS = {
         DataSet("goemotions", "reddit", "CC BY 4.0", teacher_rows=15000, weight=0.5),
         DataSet("sst2_phrases", "films", teacher_rows=30000, weight=0.7),
         DataSet("sst5", "films", teacher_rows=9000),
-        DataSet("imdb", "films", teacher_rows=1500, weight=0.7),
+        DataSet("imdb", "films", teacher_rows=1500, weight=0.3),
         DataSet("googleplay_reviews", "apps", teacher_rows=12000),
         DataSet("amazon_stars", "shopping", teacher_rows=2500, weight=0.7),
         DataSet("clothing_stars", "shopping", teacher_rows=2500, weight=0.5),

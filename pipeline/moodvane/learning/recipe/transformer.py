@@ -10,6 +10,7 @@ import torch
 from moodvane.learning.bert import load_bert
 from moodvane.learning.recipe.sets import SENTIMENT, SETS, TOXICITY, read_set
 from moodvane_models.config import NetworkConfig, Task
+from moodvane_models.inference import probabilities_of
 from moodvane_models.networks.bert_bigru_cnn import BertBiGruCnn
 from moodvane_models.tokens import Tokens
 from moodvane_models.training.optimiser import TrainingConfig
@@ -29,7 +30,7 @@ def shipped_tasks(language: str) -> dict[str, Task]:
 
 
 def targets_of(rows: pd.DataFrame, tasks: dict[str, Task]) -> dict[str, np.ndarray]:
-    return {name: rows[list(task.labels)].to_numpy(np.float32) for name, task in tasks.items()}
+    return {name: rows[list(task.labels)].to_numpy(np.float32, copy=True) for name, task in tasks.items()}
 
 
 def log_progress(progress: Progress) -> None:
@@ -43,7 +44,7 @@ class TransformerTeacher:
         torch.manual_seed(0)
         # One epoch cannot overfit, and on a CPU dropout takes a fifth of the time.
         bert = load_bert(ENCODERS[language], hidden_dropout_prob=0.0, attention_probs_dropout_prob=0.0)
-        self.tokenizer, self.tasks = bert.tokenizer, shipped_tasks(language)
+        self.bert, self.tasks = bert, shipped_tasks(language)
         shape = NetworkConfig("bert-bigru-cnn", channels=(), hidden=(), attention=0, dropout=0.1, bert=bert.config)
         self.network = BertBiGruCnn(shape, self.tasks)
         self.network.bert = bert.encoder
@@ -51,10 +52,17 @@ class TransformerTeacher:
         config = TrainingConfig(epochs=1, encoder_rate=1e-4, frozen_layers=FROZEN_LAYERS[language], bfloat16=True)
         examples = Examples(self.encode(rows["text"].tolist()), targets_of(rows, self.tasks))
         train(self.network, self.tasks, examples, None, config, work / "transformer.safetensors", log_progress)
+        bert.encoder.bfloat16()  # from here on it only answers, and does so faster this way
+
+    def opinions(self, texts: list[str]) -> pd.DataFrame:
+        """Its probability of every label, by text."""
+        scores = probabilities_of(self.network, self.tasks, self.encode(texts))
+        labels = [label for task in self.tasks.values() for label in task.labels]
+        return pd.DataFrame(np.hstack(list(scores.values())), index=texts, columns=labels)
 
     def encode(self, texts: list[str]) -> Tokens:
         half = MAX_TOKENS // 2
-        rows = (self.tokenizer.encode(text).ids for text in texts)
+        rows = (self.bert.tokenizer.encode(text).ids for text in texts)
         return Tokens.of([ids if len(ids) <= MAX_TOKENS else ids[:half] + ids[-half:] for ids in rows])
 
 

@@ -1,0 +1,105 @@
+"""The shipped model itself: what it is trained towards, how each epoch's rows are drawn, and its calibration."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import torch
+
+from moodvane.learning.label_names import SENTIMENT
+from moodvane.learning.recipe.corpus import labelled_rows
+from moodvane.learning.recipe.steps import VECTOR_SIZE, Materials
+from moodvane.learning.recipe.transformer import log_progress, shipped_tasks, targets_of
+from moodvane.learning.teachers import blend
+from moodvane.learning.vectors import has_bfloat16
+from moodvane.learning.words import text_hashes
+from moodvane.scoring.model import TextModel
+from moodvane.scoring.vocabulary import SPECIAL_WORDS, Vocabulary
+from moodvane_models.config import NetworkConfig
+from moodvane_models.inference import logits_of
+from moodvane_models.networks.families import build_network
+from moodvane_models.tokens import Tokens
+from moodvane_models.training.calibration import calibrate
+from moodvane_models.training.optimiser import TrainingConfig
+from moodvane_models.training.trainer import Examples, train
+
+SHAPE = NetworkConfig(
+    "dual-channel", channels=(("corpus", VECTOR_SIZE), ("general", VECTOR_SIZE)), dropout=0.1, embedding_dropout=0.1
+)
+TRAINING = TrainingConfig(
+    epochs=5, batch_size=128, learning_rate=3e-3, embedding_rate=3e-3, word_dropout=0.03, adversarial=1.0
+)
+SPELLED_OUT = 0.1  # the share of Chinese words read as their characters, as unknown words will be
+
+
+def teacher_texts(materials: Materials) -> np.ndarray:
+    """Which rows the teacher reads: not the long or weakly labelled ones, which would take most of its time."""
+    skipped = {"written", "imdb", "amazon_stars", "clothing_stars", "wiki_context_toxicity", "weibo_senti_100k_part"}
+    return ~materials.rows["set"].isin(skipped).to_numpy()
+
+
+def training_targets(materials: Materials, teacher_weight: float = 0.5) -> dict[str, np.ndarray]:
+    rows, tasks = materials.rows, shipped_tasks(materials.language)
+    targets, taught = targets_of(rows, tasks), teacher_texts(materials)
+    opinions = targets_of(materials.opinions(rows["text"][taught].tolist()), tasks)
+    targets["sentiment"][taught] = blend(targets["sentiment"][taught], opinions["sentiment"], teacher_weight, True)
+    if materials.language == "en":  # the Chinese teacher knows only COLD's three subjects
+        known = targets["toxicity"][taught]
+        clean = (known[:, :1] == 0) & (rows["domain"][taught] != "offence").to_numpy()[:, None]
+        targets["toxicity"][taught] = np.where(clean, known, blend(known, opinions["toxicity"], teacher_weight, False))
+    return targets
+
+
+def train_student(
+    materials: Materials,
+    targets: dict[str, np.ndarray],
+    config: TrainingConfig = TRAINING,
+    shape: NetworkConfig = SHAPE,
+) -> TextModel:
+    torch.manual_seed(config.seed)
+    language, reader, tasks = materials.language, materials.reader, shipped_tasks(materials.language)
+    network = build_network(replace(shape, vocabulary_size=len(reader.vocabulary)), tasks)
+    network.set_vectors({"corpus": materials.corpus_vectors(), "general": materials.general_vectors()})
+    has_target = ~np.isnan(np.hstack(list(targets.values()))).all(axis=1)
+    weights = _balanced(materials.rows) * has_target
+    spellings = _spellings(reader.vocabulary)
+
+    def draw(random: np.random.Generator) -> Examples:
+        order = random.permutation(len(weights))  # each row comes up as often as its weight, give or take one
+        rows = order[np.searchsorted(np.cumsum(weights[order]), np.arange(int(weights.sum()) - 1) + random.random())]
+        tokens = materials.tokens.take(rows)
+        spelled = spellings.take(tokens.ids + len(reader.vocabulary) * (random.random(len(tokens.ids)) < SPELLED_OUT))
+        tokens = Tokens(spelled.ids, np.add.reduceat(spelled.lengths, tokens.starts))
+        return Examples(tokens, {name: values[rows] for name, values in targets.items()})
+
+    train(network, tasks, draw, None, replace(config, bfloat16=has_bfloat16()), None, log_progress)
+    network.half().float()  # calibrate the weights as they will be stored
+    return TextModel(language, (language,), tasks, reader, network, "", np.unique(text_hashes(materials.rows["text"])))
+
+
+def calibrate_student(model: TextModel, materials: Materials) -> None:
+    """On the dev rows, each set counting alike. Sentiment is fitted where the labels have all three classes or the
+    reviews are plainly for or against; toxicity on every set, so that it is right at everyday rates."""
+    rows = labelled_rows(materials.data, materials.language, "dev", materials.leave_out)
+    logits = logits_of(model.network, model.encode(rows["text"].tolist(), materials.language))
+    weights = _balanced(rows) / rows.groupby("set")["text"].transform("size").to_numpy()
+    for name, values in targets_of(rows, model.tasks).items():
+        known = ~np.isnan(values).any(axis=1) if name == "sentiment" else ~np.isnan(values).all(axis=1)
+        model.tasks[name] = calibrate(model.tasks[name], logits[name][known], values[known], weights[known])
+
+
+def _balanced(rows: pd.DataFrame) -> np.ndarray:
+    """Row weights that take each set half-way to equal classes: a set's own rates say nothing about a user's."""
+    label = rows[list(SENTIMENT)].fillna(0).to_numpy() @ np.arange(1, 4)
+    factor = pd.Series(label).groupby([rows["set"], label]).transform("size") ** -0.5
+    factor[label == 0] = np.nan
+    return (rows["weight"] * (factor / factor.groupby(rows["set"]).transform("mean")).fillna(1)).to_numpy()
+
+
+def _spellings(vocabulary: Vocabulary) -> Tokens:
+    """Row i is word i, and row V + i its characters if it is Chinese and they are all known."""
+    spelled = []
+    for number, word in enumerate(vocabulary.words):
+        can = word.isalpha() and not word.isascii() and word not in SPECIAL_WORDS and set(word) <= vocabulary.ids.keys()
+        spelled.append([vocabulary.ids[character] for character in word] if can else [number])
+    return Tokens.of([[number] for number in range(len(vocabulary))] + spelled)
