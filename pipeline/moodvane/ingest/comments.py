@@ -63,7 +63,7 @@ def readers(
         return settle_order(columns, location)
 
     for part in _parts(location, options, profiles):
-        yield part, part.layout and RowReader(part.sheet.where, part.layout, options, identities, date_order)
+        yield part, RowReader(part.sheet.where, part.layout, options, identities, date_order) if part.layout else None
 
 
 def read_sheet(location: str, sheet: Sheet, layout: Layout, reader: RowReader) -> Iterator[Chunk]:

@@ -1,11 +1,10 @@
 """CSV and TSV, with true line numbers, where a broken quote costs its own row and no other."""
 
 import csv
-import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import IO
+from itertools import chain
 
 from moodvane.ingest.grid import Header, Row, find_header, grid_sheet
 from moodvane.ingest.options import MAX_TEXT_CHARS
@@ -14,9 +13,11 @@ from moodvane.ingest.streams import Text
 
 _SEPARATORS = ",\t;|，"
 _NO_SEPARATOR = "\x1f"  # for a file of one column, whose commas are text
-_BLOCK_CHARS = 2**20
+_BLOCK_CHARS = 2**18
 _UNCLOSED = "a quote is opened and not closed"
-_DATE = re.compile(r'[\s"]*(\d{1,4}[-/.年月]\d{1,2}[-/.月日]|\d{10})')
+_TIME = re.compile(
+    r"\s*(\d{1,4}[-/.年月]\d{1,2}[-/.月日][\d日 :.TZ+APM-]*|\d{10,13}|\d+\w+前|.{3,12} ago|[\w :+]{5,26} 20\d\d[ \d:]*)\s*"
+)
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_TEXT_CHARS))
 
@@ -29,35 +30,48 @@ class _Dialect:
 
 
 def delimited_sheets(text: Text, hints: frozenset[str]) -> Iterator[Sheet]:
-    with text.open(newline="", limit_lines=True) as file:
-        head = file.readlines(2**18)[:1000]
+    head = next(_blocks(text, 0), [])[:1000]
     headers = {
         separator: header
         for separator in _SEPARATORS
-        if (header := find_header(_rows(io.StringIO("".join(head), newline=""), _Dialect(separator, True)), hints))
+        if (header := find_header(_rows([head], _Dialect(separator, True)), hints))
     }
     if not headers:
         return
     separator, header = max(headers.items(), key=lambda item: (item[1].known, len(item[1].names), item[0] == ","))
-    if not header.known and (text.stream.name.lower().endswith(".txt") or len(header.names) == 1):
-        header = header if len(header.names) == 1 and header.cells[0].isascii() else Header(0, ["text"], 0)
+    if not header.known and _is_prose(header, separator, text.stream.name):
+        header = Header(0, ["text"], 0)
     if len(header.cells) == 1:
         separator = _NO_SEPARATOR
     dialect = _Dialect(separator, f"{separator} " in head[header.line - 1], len(header.cells))
 
+    skip = header.line + sum(cell.count("\n") for cell in header.cells)
+
     def rows() -> Iterator[Row]:
-        with text.open(newline="", limit_lines=True) as file:
-            for _ in range(header.line + sum(cell.count("\n") for cell in header.cells)):
-                file.readline()
-            yield from _rows(file, dialect, header.line + sum(cell.count("\n") for cell in header.cells) + 1)
+        return _rows(_blocks(text, skip), dialect, skip + 1)
 
     yield grid_sheet(text.stream.where, "csv", header, rows, hints, text.encoding)
 
 
-def _rows(file: IO[str], dialect: _Dialect, first_line: int = 1) -> Iterator[Row]:
+def _is_prose(header: Header, separator: str, name: str) -> bool:
+    """Whether a first line with no known name in it is the first of a bare list of texts."""
+    if len(header.names) == 1:
+        return not header.cells[0].isascii() or name.lower().endswith(".txt")
+    return separator == "，" or (separator != "\t" and name.lower().endswith(".txt"))
+
+
+def _blocks(text: Text, skip: int) -> Iterator[list[str]]:
+    with text.open(newline="", limit_lines=True) as file:
+        for _ in range(skip):
+            file.readline()
+        while lines := file.readlines(_BLOCK_CHARS):
+            yield lines
+
+
+def _rows(blocks: Iterable[list[str]], dialect: _Dialect, first_line: int = 1) -> Iterator[Row]:
     """Parse a block of lines at a time, so that after a fault the parser can start again on the very next line."""
     lines: list[str] = []
-    while (more := file.readlines(_BLOCK_CHARS)) or lines:
+    for more in chain(blocks, [[]]):
         lines += more
         done = 0
         while done < len(lines):
@@ -67,7 +81,7 @@ def _rows(file: IO[str], dialect: _Dialect, first_line: int = 1) -> Iterator[Row
             try:
                 for cells in reader:
                     end = start + reader.line_num
-                    if end - done > 1 and _swallows_rows(lines[done:end], cells, dialect):
+                    if end - done > 1 and _swallows_rows(lines[done], lines[end - 1], dialect):
                         raise csv.Error(_UNCLOSED)
                     yield first_line + done, cells
                     done = end
@@ -80,14 +94,14 @@ def _rows(file: IO[str], dialect: _Dialect, first_line: int = 1) -> Iterator[Row
         del lines[:done]
 
 
-def _swallows_rows(lines: list[str], cells: list[str], dialect: _Dialect) -> bool:
-    """Whether a cell of several lines is really rows between two stray quotes: its last line is a dated row too."""
-    if len(cells) < dialect.width or any(cell.strip() for cell in cells[dialect.width or len(cells) :]):
-        return True
-    first, last = lines[0].split(dialect.separator), lines[-1].split(dialect.separator)
-    if not len(first) >= dialect.width == len(last):
+def _swallows_rows(first_line: str, last_line: str, dialect: _Dialect) -> bool:
+    """Whether a cell of several lines is really the rows between two stray quotes."""
+    first, last = first_line.split(dialect.separator), last_line.split(dialect.separator)
+    if min(len(first), len(last)) < dialect.width or dialect.width < 2:
         return False
-    return any(_DATE.match(a) and _DATE.match(b) for a, b in zip(first, last, strict=False))
+    # Its first and last lines are as wide as rows. They are rows if they have a time in the same column.
+    columns = [*range(dialect.width), *range(-dialect.width, 0)]
+    return any(_TIME.fullmatch(first[column]) and _TIME.fullmatch(last[column]) for column in columns)
 
 
 def _salvage(line: str, dialect: _Dialect) -> list[str] | str:

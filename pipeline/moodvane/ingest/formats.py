@@ -93,7 +93,7 @@ def _text_sheets(stream: Stream, head: bytes, encoding: str | None, hints: froze
     if stream.name.lower().endswith((".parquet", ".pq", ".xlsx", ".xlsm")) and b"\0" in head:
         raise MoodvaneError(f"{stream.where}: damaged, or not what its name says. Copy or export it again.")
     text = as_text(stream, head, encoding)
-    start = head[: 2**16].decode(text.encoding, "ignore").lstrip("\ufeff")
+    start = head.decode(text.encoding, "ignore").lstrip("\ufeff")
     if _MARKUP.match(start):
         raise MoodvaneError(f"{stream.where}: holds HTML or XML, not a table. Save it as CSV or xlsx.")
     if _JSON.match(start) or re.search(r"\.(nd)?jsonl?(\.\w+)?$", stream.name.lower()):

@@ -1,7 +1,7 @@
 """Rows of cells, from CSV or a worksheet, as a table: finding the header and what is not data."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from dataclasses import dataclass
 from itertools import islice
 from operator import itemgetter
@@ -9,9 +9,11 @@ from operator import itemgetter
 import pyarrow as pa
 
 from moodvane.ingest.names import fold, lookup, roles_of
-from moodvane.ingest.sheet import BATCH_CHARS, BATCH_ROWS, SAMPLE_ROWS, Batch, Reject, Sheet
+from moodvane.ingest.sheet import SAMPLE_ROWS, Batch, Reject, Sheet, gathered
 
 Row = tuple[int, list[str] | str]  # its line, and its cells or why they could not be read
+
+_PIECE_ROWS = 500
 
 
 @dataclass(frozen=True)
@@ -19,11 +21,12 @@ class Header:
     line: int  # 0 for a bare list of texts
     cells: list[str]
     known: int  # how many roles its names fill
+    usual_width: int = 0  # of the rows; over the header's where only they end with a separator
 
     @property
     def names(self) -> list[str]:
-        """A distinct name for each column, leaving out the unnamed ones that trailing separators make."""
-        cells = [cell.strip("\ufeff").strip() for cell in _trimmed(self.cells)]
+        """A distinct name for each column."""
+        cells = [cell.strip("\ufeff").strip() for cell in self.cells]
         seen: Counter[str] = Counter()
         names = []
         for position, cell in enumerate(cells):
@@ -44,16 +47,22 @@ def _known(cells: list[str], hints: frozenset[str]) -> int:
     return len(roles) + 2 * len(hints.intersection(fold(cell) for cell in cells if len(cell) <= 80))
 
 
+def _is_complete(cells: list[str]) -> bool:
+    """Whether it names a text and a time and holds no figure, as "Comments: 243, Date: ..." above a table does."""
+    roles = {role for cell in cells for role in roles_of(cell)}
+    return roles >= {"text", "time"} and not any(cell.strip()[:1].isdigit() for cell in cells)
+
+
 def find_header(rows: Iterable[Row], hints: frozenset[str]) -> Header | None:
     """The early row that names most columns, above which are titles. `hints` are the folded names the user gave."""
     early = [(line, cells) for line, cells in islice(rows, SAMPLE_ROWS) if isinstance(cells, list) and _trimmed(cells)]
     if not early:
         return None
-    candidates = [Header(line, cells, _known(cells, hints)) for line, cells in early]
     usual_width = Counter(len(cells) for _, cells in early).most_common(1)[0][0]
+    candidates = [Header(line, cells, _known(cells, hints), usual_width) for line, cells in early]
     widest = max(len(_trimmed(cells)) for _, cells in early)
     first_full = next(row for row in candidates if len(_trimmed(row.cells)) >= min(usual_width, widest))
-    best = max(candidates, key=lambda row: row.known)
+    best = next((row for row in candidates if _is_complete(row.cells)), max(candidates, key=lambda row: row.known))
     # One known word further down is more likely a comment than a header.
     if best.known > 1 or (best.known and best.line <= first_full.line):
         return best
@@ -74,11 +83,11 @@ def grid_sheet(
     names = header.names
 
     def read(wanted: Sequence[str] | None) -> Iterator[Batch]:
-        return _batches(_data_rows(rows(), header, hints), names, wanted or names)
+        return gathered(_pieces(_data_rows(rows(), header, hints), names, wanted or names))
 
     early = [cells for _, cells in _data_rows(islice(rows(), SAMPLE_ROWS), header, hints) if isinstance(cells, list)]
     sample = {name: [cells[position] for cells in early] for position, name in enumerate(names)}
-    return Sheet(where, format, sample, read, encoding)
+    return Sheet(where, format, sample, read, encoding, has_header=header.line > 0)
 
 
 def _data_rows(rows: Iterator[Row], header: Header, hints: frozenset[str]) -> Iterator[Row]:
@@ -88,6 +97,7 @@ def _data_rows(rows: Iterator[Row], header: Header, hints: frozenset[str]) -> It
         yield from _one_column(rows)
         return
     width = plain_width = len(names)
+    named_width = len(_trimmed(header.cells))
     suspect = {"", *(mark + name for name in (*names, *header.cells) for mark in ("", "\ufeff"))}
     order: list[int] | None = None
     for row in rows:
@@ -100,11 +110,16 @@ def _data_rows(rows: Iterator[Row], header: Header, hints: frozenset[str]) -> It
             # An appending crawler writes its header again on each run, maybe with other columns.
             again = Header(line, cells, 0).names
             order = None if again == names else [again.index(a) if (a := lookup(n, again)) else -1 for n in names]
-            width, plain_width = len(again), -1 if order else len(again)
-        elif len(filled) <= width <= len(cells):
+            width, named_width, plain_width = len(again), len(filled), -1 if order else len(again)
+        elif named_width <= len(cells) <= width or len(filled) <= width < len(cells) == header.usual_width:
+            cells += [""] * (width - len(cells))
             yield line, [cells[position] if position >= 0 else "" for position in order] if order else cells
         else:
-            yield line, f"{len(cells)} fields where the header has {width}"
+            yield line, _misfit(cells, width)
+
+
+def _misfit(cells: Sized, width: int) -> str:
+    return f"{len(cells)} field{'s' * (len(cells) != 1)} where the header has {width}"
 
 
 def _is_header(cells: list[str], names: list[str], hints: frozenset[str]) -> bool:
@@ -122,28 +137,14 @@ def _one_column(rows: Iterator[Row]) -> Iterator[Row]:
         yield from ((blank, [""]) for blank in blanks)
         blanks.clear()
         extra = isinstance(cells, list) and len(_trimmed(cells)) > 1
-        yield line, f"{len(cells)} fields where the header has 1" if extra else cells
+        yield line, _misfit(cells, 1) if extra else cells
 
 
-def _batches(rows: Iterator[Row], names: list[str], wanted: Sequence[str]) -> Iterator[Batch]:
-    positions = [names.index(name) for name in wanted]
-    pick = itemgetter(*positions) if len(positions) > 1 else itemgetter(slice(positions[0], positions[0] + 1))
-    while True:
-        flat: list[str] = []  # one list of strings costs the garbage collector nothing, a list per row a lot
-        lines: list[int] = []
-        rejects: list[Reject] = []
-        size = 0
-        for line, cells in islice(rows, BATCH_ROWS):
-            if isinstance(cells, str):
-                rejects.append(Reject(line, cells))
-                continue
-            picked = pick(cells)
-            flat += picked
-            lines.append(line)
-            size += sum(map(len, picked))
-            if size > BATCH_CHARS:
-                break
-        if not lines and not rejects:
-            return
-        columns = {name: pa.array(flat[index :: len(wanted)], pa.string()) for index, name in enumerate(wanted)}
+def _pieces(rows: Iterator[Row], names: list[str], wanted: Sequence[str]) -> Iterator[Batch]:
+    picks = {name: itemgetter(names.index(name)) for name in wanted}
+    while piece := list(islice(rows, _PIECE_ROWS)):
+        rejects = [Reject(line, cells) for line, cells in piece if type(cells) is str]
+        good = [row for row in piece if type(row[1]) is list] if rejects else piece
+        lines, records = zip(*good, strict=True) if good else ((), ())
+        columns = {name: pa.array(list(map(pick, records)), pa.string()) for name, pick in picks.items()}
         yield Batch(pa.table(columns), lines, rejects)

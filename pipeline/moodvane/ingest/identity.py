@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from xxhash import xxh3_128_digest
 
 from moodvane.ingest.spellings import SECOND
-from moodvane.ingest.times import Mask, Times, matches
+from moodvane.ingest.times import Ints, Mask, Times, matches
 
 _PLACEHOLDER = r"|0|-1?|nan|null|none|n/?a|<na>|-?inf(inity)?|undefined|unknown|#(n/a|[a-z/0]+[!?])"
 _NO_ID = rf"(?i)^({_PLACEHOLDER}|\d(\.\d+e\+?|,\d+e\+|e\+)\d\d)$"  # or Excel's 4.75E+15
@@ -71,6 +71,9 @@ class Identities:
         named = ~matches(author, _NOBODY)
         keys = np.empty((len(ids), 2), np.uint64)
         keys[platform] = _hash(platform, source, "id", ids)
+        if not trust_ids:
+            strangers = _strangers(np.flatnonzero(platform & ~times.estimate), keys[:, 0], fields, times)
+            platform[strangers] = usable[strangers] = False
 
         if not platform.all():
             # An estimated time moves from crawl to crawl, so it is no part of a key.
@@ -108,6 +111,22 @@ class Identities:
         occurrence[rows] = self._contents.earlier(keys[rows, 0])
         for row in np.flatnonzero(occurrence):
             keys[row] = np.frombuffer(xxh3_128_digest(keys[row].tobytes() + b"%d" % occurrence[row]), np.uint64)
+
+
+def _strangers(rows: Ints, keys: NDArray[np.uint64], fields: Fields, times: Times) -> Ints:
+    """The rows that share an id with an earlier one but neither its text nor its minute and author.
+
+    That is no edit: the column called "id" holds the user's or the post's.
+    """
+    if len(np.unique(keys[rows])) == len(rows):
+        return rows[:0]
+    rows = rows[np.lexsort((times.utc[rows], keys[rows]))]
+    firsts = rows[np.searchsorted(keys[rows], keys[rows])]
+    other_text, other_author = (
+        pc.not_equal(column.take(rows), column.take(firsts)).to_numpy(zero_copy_only=False)
+        for column in (fields.text, fields.author)
+    )
+    return rows[other_text & (other_author | (times.utc[rows] - times.utc[firsts] >= 60 * SECOND))]
 
 
 def _may_collide(ids: pa.Array, zeroed: Mask, named: Mask, keys: NDArray[np.uint64], texts: NDArray[np.uint64]) -> Mask:

@@ -8,10 +8,11 @@ from typing import Any
 
 import pyarrow as pa
 
-from moodvane.ingest.json_values import Value, json_values, too_deep
+from moodvane.errors import MoodvaneError
+from moodvane.ingest.json_values import Value, as_rows, json_values, too_deep
 from moodvane.ingest.names import fold, roles_of
 from moodvane.ingest.options import MAX_NESTING
-from moodvane.ingest.sheet import BATCH_CHARS, BATCH_ROWS, SAMPLE_ROWS, Batch, Reject, Sheet, cell_text, strings
+from moodvane.ingest.sheet import SAMPLE_ROWS, Batch, Reject, Sheet, cell_text, gathered, strings
 from moodvane.ingest.streams import Text
 
 Record = dict[str, Any]
@@ -19,15 +20,32 @@ Path = tuple[str, ...]
 
 _SAMPLE_VALUES = 1000
 _REPLIES = frozenset({"replies", "comments", "sub_comments", "subComments", "children", "reply_list"})
+_STATUS = frozenset({"code", "ok", "success", "errno", "data"})  # beside these, a "message" is the API's own
 _CONTEXT = frozenset({"includes", "errors"})  # Twitter's quoted tweets, which the search did not find
-_TYPES = [({bool}, pa.bool_()), ({int}, pa.int64()), ({int, float}, pa.float64())]
+
+
+class _Long:
+    """Stands for the integers that a float cannot hold."""
+
+
+_TYPES: list[tuple[set[type], pa.DataType]] = [
+    ({bool}, pa.bool_()),
+    ({int, _Long}, pa.int64()),
+    ({int, float}, pa.float64()),
+]
 
 
 def json_sheets(text: Text, head: str, hints: frozenset[str]) -> Iterator[Sheet]:
     where = text.stream.where
-    values = partial(json_values, text, head)
-    early = next(_blocks(islice(values(), _SAMPLE_VALUES)), [])
+    values: Callable[[], Iterator[Value]] = partial(json_values, text, head)
+    early = next(_blocks(values(), _SAMPLE_VALUES, 2**23), [])
     roots = [value for _, _, value in early if isinstance(value, dict)]
+    if early and not roots:
+        raise MoodvaneError(f"{where}: no row can be read; line {early[0][0]}: {early[0][2]}. Mend the file.")
+    if len(early) == 1 and (rows := as_rows(roots[0])) and len(list(islice(values(), 2))) == 1:
+        values, roots = partial(iter, [(early[0][0], 0, row) for row in rows]), rows[:_SAMPLE_VALUES]
+    if not roots:
+        return
     paths = list(_comment_paths(roots, (), hints, where)) or [()]
     for path in paths:
         records = list(islice((record for root in roots for record in _at(root, path)), _SAMPLE_VALUES))
@@ -41,21 +59,21 @@ def _comment_paths(records: list[Record], path: Path, hints: frozenset[str], whe
     if len(path) > MAX_NESTING:
         raise too_deep(where)
     children = _children(records, lists=True)
-    texts = (
-        name for name, values in _sample(records[:SAMPLE_ROWS], "", where, depth=2) if _is_text(name, hints, values)
-    )
-    if has_text := any("." not in name or name.split(".")[0] not in ("data", *_CONTEXT) for name in texts):
+    sample = dict(_sample(records[:SAMPLE_ROWS], "", where, depth=2))
+    is_reply = not _STATUS.isdisjoint(sample.keys() | children.keys())
+    if has_text := any(_is_text(name, values, hints, is_reply) for name, values in sample.items()):
         yield path
     for key, below in children.items():
         if key in _REPLIES or not (has_text or key in _CONTEXT):
             yield from _comment_paths(below[:_SAMPLE_VALUES], (*path, key), hints, where)
 
 
-def _is_text(name: str, hints: frozenset[str], values: list[str]) -> bool:
-    if "text" not in roles_of(name) and fold(name) not in hints:
+def _is_text(name: str, values: list[str], hints: frozenset[str], is_reply: bool) -> bool:
+    if name.startswith("data.") or ("text" not in roles_of(name) and fold(name) not in hints):
         return False
-    # An API's reply has a status such as "message": "ok" beside its data, and a post may count its "comments".
-    return name not in ("message", "msg") and not (name in _REPLIES and all(v[:1] in "[0123456789" for v in values))
+    if name in _REPLIES:  # a list, or a count
+        return any(value[:1] not in "[0123456789" for value in values)
+    return not (is_reply and name in ("message", "msg"))
 
 
 def _children(records: list[Record], *, lists: bool) -> dict[str, list[Record]]:
@@ -91,12 +109,12 @@ def _at(record: Record, path: Path) -> list[Record]:
     return found
 
 
-def _blocks(values: Iterator[Value]) -> Iterator[list[Value]]:
+def _blocks(values: Iterator[Value], max_values: int, max_chars: int) -> Iterator[list[Value]]:
     block, size = [], 0
     for value in values:
         block.append(value)
         size += value[1]
-        if size > BATCH_CHARS or len(block) == BATCH_ROWS:
+        if size > max_chars or len(block) == max_values:
             yield block
             block, size = [], 0
     if block:
@@ -107,26 +125,26 @@ def _read(
     values: Callable[[], Iterator[Value]], path: Path, report: bool, wanted: Sequence[str] | None
 ) -> Iterator[Batch]:
     """Every sheet of a file meets the same broken lines; only the one with `report` rejects them."""
-    types = _column_types(values(), path) if wanted is None else {}
-    for block in _blocks(values()):
-        rejects = [Reject(line, value) for line, _, value in block if report and type(value) is str]
-        if path:
-            rows = [(line, record) for line, _, value in block if type(value) is dict for record in _at(value, path)]
-            lines, records = [line for line, _ in rows], [record for _, record in rows]
-        else:
-            lines = [line for line, _, value in block if type(value) is dict]
-            records = [value for _, _, value in block if type(value) is dict]
-        columns = {name: strings(_field(records, name)) for name in wanted or ()}
-        for name, kind in types.items():
-            cells = [record.get(name) for record in records]
-            columns[name] = pa.array(cells, kind) if kind else strings(cells)
-        table = pa.table(columns)
-        for start in range(0, max(len(table), 1), BATCH_ROWS):
-            yield Batch(table.slice(start, BATCH_ROWS), lines[start : start + BATCH_ROWS], [] if start else rejects)
+    types = _column_types(values(), path) if wanted is None else dict.fromkeys(wanted)
+
+    def piece(block: list[Value]) -> Batch:
+        rejects = [Reject(line, value) for line, _, value in block if type(value) is str]
+        if path or rejects:
+            block = [
+                (line, 0, record) for line, _, value in block if type(value) is dict for record in _at(value, path)
+            ]
+        lines, _, records = zip(*block, strict=True) if block else ((), (), ())
+        columns = {
+            name: pa.array(_field(records, name), kind) if kind else strings(_field(records, name))
+            for name, kind in types.items()
+        }
+        return Batch(pa.table(columns), lines, rejects if report else [])
+
+    return gathered(map(piece, _blocks(values(), 500, 2**20)))
 
 
-def _field(records: list[Record], name: str) -> list[Any]:
-    values: list[Any] = [record.get(name) for record in records]
+def _field(records: Sequence[Any], name: str) -> Sequence[Any]:
+    values: Sequence[Any] = [record.get(name) for record in records]
     if "." in name and values.count(None) == len(values):
         values = records
         for key in name.split("."):
@@ -140,6 +158,7 @@ def _column_types(values: Iterator[Value], path: Path) -> dict[str, pa.DataType 
     for _, _, root in values:
         for record in _at(root, path) if isinstance(root, dict) else ():
             for key, value in record.items():
-                seen[key].add(str if type(value) is int and abs(value) >= 2**53 else type(value))
+                size = value.bit_length() if type(value) is int else 0
+                seen[key].add(str if size > 63 else _Long if size > 53 else type(value))
     kinds = {key: found - {type(None)} for key, found in seen.items()}
     return {key: next((kind for fit, kind in _TYPES if found and found <= fit), None) for key, found in kinds.items()}

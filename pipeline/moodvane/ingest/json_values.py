@@ -8,6 +8,7 @@ from typing import IO, Any
 import orjson
 
 from moodvane.errors import MoodvaneError
+from moodvane.ingest.names import best_fits
 from moodvane.ingest.options import MAX_JSON_CHARS, MAX_NESTING
 from moodvane.ingest.streams import Text
 
@@ -20,11 +21,29 @@ _BLOCK_CHARS = 2**20
 
 def json_values(text: Text, head: str) -> Iterator[Value]:
     """`head`, the start of the text, tells whether each line stands alone."""
-    early = head.strip().splitlines()[:20]
-    whole_lines = sum(line.startswith("{") and line.rstrip().endswith(("}", "},")) for line in early)
-    by_line = whole_lines * 2 >= len(early) and not early[0].startswith("[") and early[0].strip() != "{"
+    early = [line.rstrip() for line in head.strip().split("\n", 20)[:20] if line.strip()]
+    whole = sum(line.startswith("{") and line.endswith(("}", "},")) for line in early)
+    by_line = 1 < len(early) <= 2 * whole and not early[0].startswith("[") and early[0] != "{"
     with text.open() as file:
         yield from (_lines if by_line else _documents)(file, text.stream.where)
+
+
+def as_rows(document: dict[str, Any]) -> list[dict[str, Any]] | None:
+    """The rows of a table that is one object: of columns, as pandas writes by default, or of rows by their ids."""
+    parts = list(document.values())
+    if len(parts) < 2 or len(kinds := set(map(type, parts))) != 1 or not kinds <= {dict, list}:
+        return None
+    if kinds == {dict} and not best_fits("text", document):
+        return parts if all(best_fits("text", part) for part in parts[:10]) else None
+    columns = [part if isinstance(part, dict) else dict(enumerate(part)) for part in parts]
+    if any(column.keys() != columns[0].keys() for column in columns) or not _names_a_row(document):
+        return None
+    return [dict(zip(document, (column[row] for column in columns), strict=True)) for row in columns[0]]
+
+
+def _names_a_row(document: dict[str, Any]) -> bool:
+    texts = [document[name] for name in best_fits("text", document)]
+    return any(isinstance(cell, str) for text in texts for cell in (text.values() if isinstance(text, dict) else text))
 
 
 def too_deep(where: str) -> MoodvaneError:

@@ -3,16 +3,19 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import permutations
 
 from moodvane.errors import MoodvaneError
-from moodvane.ingest.names import MissingColumnError, best_fits, find_column, fold, listed, lookup
+from moodvane.ingest.names import MissingColumnError, best_fits, find_column, fold, in_doubt, listed, lookup, rank_of
 from moodvane.ingest.options import ReadOptions
 from moodvane.ingest.profiles import Profile, builtin_profiles
 from moodvane.ingest.sheet import Sheet
+from moodvane.ingest.spellings import DAY, EARLIEST, NeedsCrawlTime, NeedsDateOrder, read_time
 
 _ROLES = ("text", "time", "id", "author", "likes", "topic", "post", "crawled_at", "title", "age", "repost_of")
 _CLOCK = re.compile(r"\d{1,2}:\d\d(:\d\d(\.\d+)?)? ?([ap]m)?", re.IGNORECASE)
 _NOT_PROSE = re.compile(r"[\d.]+|\[\]")
+_GENERAL_TIME_RANKS = (2, 3, 4)  # the lines of names.toml that do not say whose time it is
 _COMMENT_FIELDS = ("评论", "评价", "回复", "留言", "comment", "review", "reply")
 
 
@@ -89,26 +92,47 @@ def _holds(pattern: re.Pattern[str], sheet: Sheet, column: str) -> bool:
 
 def _by_name(role: str, sheet: Sheet, taken: dict[str, list[str]]) -> list[str]:
     free = [column for column in sheet.sample if not any(column in names for names in taken.values())]
-    if role in ("text", "time"):
-        # A count called "comments" is no text, and a "time" of 14:30 beside a "date" is half a time.
-        likely = [column for column in free if not _holds(_NOT_PROSE if role == "text" else _CLOCK, sheet, column)]
-        fits = best_fits(role, likely)
-        if role == "time" and len(fits) == 2 and (fuller := _fuller_time(sheet, *fits)):
-            return [fuller]
-        return [find_column(role, fits or free, sheet.where)]
-    if role == "id" and not re.search("微博|正文|博文", taken["text"][0]):
-        free = [column for column in free if fold(column) != "微博id"]
-    if role == "id" and taken["text"][0].lower().startswith(_COMMENT_FIELDS):
-        free = [column for column in free if fold(column) not in ("tweetid", "statusid", "微博id")]
+    if role == "text":
+        # A count called "comments" is no text; in a few rows, though, every text may be a 666.
+        prose = [column for column in free if not _holds(_NOT_PROSE, sheet, column)]
+        few = [column for column in free if len(sheet.sample[column]) < 10]
+        return [find_column(role, best_fits(role, prose) or few or prose, sheet.where)]
+    if role == "time":
+        return [_time_column(sheet, [column for column in free if not _holds(_CLOCK, sheet, column)])]
+    if role == "id":
+        free = [column for column in free if not _is_another_id(column, taken["text"][0], free)]
     fits = best_fits(role, free)
     if len(fits) > 1 and role in ("id", "likes", "topic"):
-        find_column(role, fits, sheet.where)  # raises, asking which
+        raise in_doubt(role, fits, sheet.where)
     return sorted(fits, key=fold)
 
 
-def _fuller_time(sheet: Sheet, one: str, other: str) -> str | None:
-    """Of two equal names, the column that is the other with the time of day added."""
-    for full, part in ((one, other), (other, one)):
+def _is_another_id(column: str, text: str, columns: list[str]) -> bool:
+    """Whether it is the id of the post that the text comments on, or the one that MongoDB adds."""
+    on_a_post = text.lower().startswith(_COMMENT_FIELDS)
+    if fold(column) == "微博id":
+        return on_a_post or not re.search("微博|正文|博文", text)
+    return (on_a_post and fold(column) in ("tweetid", "statusid")) or (column == "_id" and "id" in columns)
+
+
+def _time_column(sheet: Sheet, columns: list[str]) -> str:
+    fits = best_fits("time", columns)
+    for full, part in permutations(fits, 2) if len(fits) == 2 else ():
         if all(a.startswith(b) for a, b in zip(sheet.sample[full], sheet.sample[part], strict=True)):
-            return full
-    return None
+            fits = [full]  # the same date, with the time of day
+    best = find_column("time", fits or columns, sheet.where)
+    # "timestamp" or "created_at" beside a "date" on other days may be when the row was crawled.
+    general = [column for column in columns if rank_of("time", column) in _GENERAL_TIME_RANKS]
+    for other in general if best in general else ():
+        gaps = [_gap(a, b) for a, b in zip(sheet.sample[best], sheet.sample[other], strict=True)]
+        if 2 * sum(gap > 2 * DAY for gap in gaps) > len(gaps):
+            raise in_doubt("time", [best, other], sheet.where)
+    return best
+
+
+def _gap(one: str, other: str) -> int:
+    try:
+        first, second = read_time(one[:100]).value, read_time(other[:100]).value
+    except (ValueError, OverflowError, NeedsCrawlTime, NeedsDateOrder):
+        return 0
+    return abs(first - second) if min(first, second) > EARLIEST else 0

@@ -45,9 +45,14 @@ def roles_of(name: str) -> Iterable[str]:
     return _ranks(name).keys() if len(name) <= 80 else ()
 
 
+def rank_of(role: str, name: str) -> int | None:
+    """The first of the role's lines in names.toml that the name fits."""
+    return _ranks(name)[role] if role in roles_of(name) else None
+
+
 def best_fits(role: str, columns: Iterable[str]) -> list[str]:
     """The columns whose names fit the role best: none, one, or several that fit equally."""
-    ranks = {column: _ranks(column)[role] for column in columns if role in roles_of(column)}
+    ranks = {column: rank for column in columns if (rank := rank_of(role, column)) is not None}
     return [column for column, rank in ranks.items() if rank == min(ranks.values())]
 
 
@@ -62,6 +67,11 @@ def listed(columns: Iterable[str]) -> str:
     return ", ".join(names[:20]) + (", ..." if len(names) > 20 else "")
 
 
+def in_doubt(role: str, columns: Sequence[str], where: str) -> MoodvaneError:
+    names = " and ".join(map(repr, columns))
+    return MoodvaneError(f"{where}: columns {names} could each be the {role}. Choose with --{role}-column.")
+
+
 def find_column(role: str, columns: Sequence[str], where: str, given: str | None = None) -> str:
     """The one column for a role, which `--ROLE-column` may have named."""
     if given is not None:
@@ -70,9 +80,7 @@ def find_column(role: str, columns: Sequence[str], where: str, given: str | None
         raise MissingColumnError(f"{where}: no column {given!r} among {listed(columns)}. Check --{role}-column.")
     fits = best_fits(role, columns)
     if len(fits) > 1:
-        raise MoodvaneError(
-            f"{where}: columns {' and '.join(map(repr, fits))} could each be the {role}. Choose with --{role}-column."
-        )
+        raise in_doubt(role, fits, where)
     if not fits:
         undated = ", or score the file without dates with `moodvane predict`" if role == "time" else ""
         raise MissingColumnError(

@@ -6,14 +6,14 @@ from typing import IO
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from moodvane.ingest.sheet import BATCH_CHARS, BATCH_ROWS, SAMPLE_ROWS, Batch, Sheet, strings
+from moodvane.ingest.sheet import BATCH_BYTES, BATCH_ROWS, SAMPLE_ROWS, Batch, Sheet, strings
 
 
 def parquet_sheet(file: IO[bytes], where: str) -> Sheet:
     parquet = pq.ParquetFile(file, buffer_size=2**20, pre_buffer=False)
     groups = [parquet.metadata.row_group(index) for index in range(parquet.num_row_groups)]
     row_bytes = max((group.total_byte_size // max(group.num_rows, 1) for group in groups), default=0)
-    batch_rows = max(1, min(BATCH_ROWS, 3 * BATCH_CHARS // max(row_bytes, 1)))
+    batch_rows = max(1, min(BATCH_ROWS, BATCH_BYTES // max(row_bytes, 1)))
 
     def read(wanted: Sequence[str] | None, rows: int = batch_rows) -> Iterator[Batch]:
         done = 0
@@ -27,7 +27,7 @@ def parquet_sheet(file: IO[bytes], where: str) -> Sheet:
 
     first = next(read(None, SAMPLE_ROWS), None)
     early = _flat(first.table if first else parquet.schema_arrow.empty_table())
-    sample = {
+    sample: dict[str, list[str]] = {
         name: _as_strings(column).fill_null("").to_pylist() if _is_plain(column.type) else []
         for name, column in zip(early.column_names, early.columns, strict=True)
     }

@@ -16,7 +16,7 @@ from moodvane.ingest.layout import Layout
 from moodvane.ingest.options import MAX_TEXT_CHARS, ReadOptions
 from moodvane.ingest.sheet import Batch, Reject
 from moodvane.ingest.spellings import DAY, SECOND, age_of
-from moodvane.ingest.times import UNKNOWN, Ints, TimeReader, Times, known_zone
+from moodvane.ingest.times import UNKNOWN, Ints, TimeReader, Times, known_zone, matches
 
 _UTC = pa.timestamp("us", "UTC")
 SCHEMA = pa.schema(
@@ -79,9 +79,8 @@ class RowReader:
             Reject(batch.lines[row], _cause(too_long[row], (ages if units[row] == UNKNOWN else spelled)[row].as_py()))
             for row in np.flatnonzero(~good).tolist()
         ]
-        original_id = column("id")
         topic = column("topic") if "topic" in self._layout.columns else pa.repeat(self._path_topic, len(text))
-        fields = Fields(_plain(original_id), _plain(column("author")), text, _plain(column("post")), topic)
+        fields = Fields(_plain(column("id")), _plain(column("author")), text, _plain(column("post")), topic)
         fields = Fields(*(field.filter(good) for field in fields))
         times = Times(*(part[good] for part in times))
         keys, comment_ids = self._identities.assign(self.source, fields, times, self._layout.profile.unique_ids)
@@ -90,7 +89,7 @@ class RowReader:
             keys,
             pa.repeat(self.source, len(keys)),
             comment_ids,
-            _or_null(original_id.filter(good)),
+            _or_null(fields.id),
             pa.array(times.utc - _spread(keys, units[good]), _UTC),
             pa.array(times.estimate),
             fields.text,
@@ -128,9 +127,12 @@ class RowReader:
 
 
 def _plain(ids: pa.Array) -> pa.Array:
-    """Ids without the ="...", leading ' or trailing .0 that spreadsheets and pandas put round them."""
+    """Ids without what spreadsheets and pandas add: ="...", a leading ', a trailing .0, thousands separators."""
     ids = pc.utf8_trim(ids, "=\"'\t")
-    return pc.replace_substring_regex(ids, r"^(\d+)\.0$", r"\1") if pc.any(pc.ends_with(ids, ".0")).as_py() else ids
+    dressed = matches(ids, r"^(\d+\.0|\d{1,3}([,. \x{a0}\x{202f}]\d{3}){2,})$")
+    if not dressed.any():
+        return ids
+    return pc.if_else(dressed, pc.replace_substring_regex(ids, r"\.0$|\D", ""), ids)
 
 
 def _or_null(values: pa.Array) -> pa.Array:

@@ -1,14 +1,14 @@
 """What every format's reader hands on: sheets that yield batches of rows with their line numbers."""
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import pyarrow as pa
 
 BATCH_ROWS = 50_000
-BATCH_CHARS = 8 * 2**20
+BATCH_BYTES = 24 * 2**20
 SAMPLE_ROWS = 50
 
 
@@ -33,6 +33,25 @@ class Sheet:
     # Given names, those columns as strings. Given None, every column in its own type.
     read: Callable[[Sequence[str] | None], Iterator[Batch]]
     encoding: str | None = None
+    has_header: bool = True
+
+
+def gathered(pieces: Iterable[Batch]) -> Iterator[Batch]:
+    """Full batches out of small ones. Python objects are cheapest a few at a time, Arrow's kernels many at a time."""
+    tables: list[pa.Table] = []
+    lines: list[int] = []
+    rejects: list[Reject] = []
+    size = 0
+    for piece in pieces:
+        tables.append(piece.table)
+        lines += piece.lines
+        rejects += piece.rejects
+        size += piece.table.get_total_buffer_size()
+        if size >= BATCH_BYTES or len(lines) + len(rejects) >= BATCH_ROWS:
+            yield Batch(pa.concat_tables(tables).combine_chunks(), lines, rejects)
+            tables, lines, rejects, size = [], [], [], 0
+    if lines or rejects:
+        yield Batch(pa.concat_tables(tables).combine_chunks(), lines, rejects)
 
 
 def cell_text(value: Any) -> str:

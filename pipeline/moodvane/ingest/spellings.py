@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 SECOND = 10**6
 DAY = 86_400 * SECOND
+EARLIEST, LATEST = 631_152_000 * SECOND, 4_102_444_800 * SECOND  # 1990 and 2100; exports write 0 for "no time"
 ORDERS = ("dmy", "mdy", "ymd")
 _EPOCH = date(1970, 1, 1).toordinal()
 
@@ -40,8 +41,9 @@ _DECORATION = re.compile(
 _WEEKDAY = re.compile(r"\b(mon|tue|wed|thu|fri|sat|sun)[a-z]*\b\.?|(星期|周)[一二三四五六日天]")
 _AGO = re.compile(rf"(?:about |大约|约)?(\d{{1,5}}|{'|'.join(_COUNTS)}) ?([^\d ]+?)s? ?(?:ago|前|之前|以前)")
 _CLOCK = re.compile(
-    r"(?:(上午|凌晨|早上|中午|下午|晚上) ?|(?<=\d)t)?(?<!\d)(\d{1,2})[:时点](\d\d?)(?:[:分](\d\d?)(?:[.,](\d+))?)?[分秒]?"
-    rf" ?(?:([ap])\.?m\b\.?)? ?({'|'.join(_ZONES)}|cst)? ?(?:([+-])(\d\d?):?(\d\d)?(?!\d))?"
+    r"(?:(上午|凌晨|早上|中午|下午|晚上) ?|(?<=\d)t)?"
+    r"(?<!\d)(\d{1,2})[:时点](\d\d?)(?:[:分](\d\d?)(?:[.,](\d+))?)?[分秒]?"
+    rf" ?(?:([ap])\.?m\b\.?)? ?({'|'.join(_ZONES)}|cst)? ?(?:([+-])(\d\d?):?(\d\d)?(?!\d)(?: [a-z]{{3,4}}$)?)?"
 )
 _YEAR_FIRST = re.compile(r"(\d{4}|\d\d(?=年)) ?[-/.年] ?(\d\d?) ?[-/.月] ?(\d\d?) ?[日号.]?")
 _COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)(?:[t _]?(\d\d)(\d\d)(\d\d)?(z)?)?")
@@ -101,6 +103,8 @@ def read_time(text: str, crawled: datetime | None = None, order: str | None = No
         return Time(moment // timedelta(microseconds=1), zoned=bool(match[7]))
     if _NUMBER.fullmatch(text):
         return _from_number(text)
+    if re.fullmatch(r"\d([,. ]\d{3}){3,4}", text):
+        return _from_number(re.sub(r"\D", "", text))
     clock, offset = 0, None
     if match := _CLOCK.search(text):
         clock, offset = _from_clock(*match.groups())

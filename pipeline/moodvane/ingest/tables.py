@@ -48,7 +48,8 @@ def find_label_column(columns: Sequence[str], location: str, given: str | None =
 
 
 def _has_text(sheet: Sheet, options: ReadOptions) -> bool:
-    return bool(lookup(options.text_column, sheet.sample) if options.text_column else best_fits("text", sheet.sample))
+    found = lookup(options.text_column, sheet.sample) if options.text_column else best_fits("text", sheet.sample)
+    return sheet.has_header and bool(found)
 
 
 def _with_columns(table: pa.Table, names: list[str]) -> pa.Table:

@@ -15,27 +15,36 @@ from numpy.typing import NDArray
 
 from moodvane.errors import MoodvaneError
 from moodvane.ingest import spellings
-from moodvane.ingest.spellings import DAY, DOUBTFUL, ORDERS, SECOND, NeedsCrawlTime, NeedsDateOrder, Time
+from moodvane.ingest.spellings import (
+    DAY,
+    DOUBTFUL,
+    EARLIEST,
+    LATEST,
+    ORDERS,
+    SECOND,
+    NeedsCrawlTime,
+    NeedsDateOrder,
+    Time,
+)
 
 Ints = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 
 UNKNOWN = -1
-_EARLIEST, _LATEST = 631_152_000 * SECOND, 4_102_444_800 * SECOND  # 1990 and 2100; exports write 0 for "no time"
 _ISO = r"^(19|20)\d\d-\d\d-\d\d"
 _ISO_CLOCK = r"[T ]\d\d:\d\d(:\d\d(\.\d{1,6})?)?"
+_PAST_THE_HOUR = r":(?P<minutes>[0-5]\d)(?::(?P<seconds>[0-5]\d(?:\.\d+)?))?"
 _FAST = [
-    (rf"{_ISO}({_ISO_CLOCK})?$", pa.timestamp("us"), 1),
-    (rf"{_ISO}{_ISO_CLOCK}(Z|[+-]\d\d(:?\d\d)?)$", pa.timestamp("us", "UTC"), 1),
-    (r"^1\d{9}$", pa.int64(), SECOND),
-    (r"^1\d{12}$", pa.int64(), 1000),
+    (rf"{_ISO}({_ISO_CLOCK})?$", pa.timestamp("us"), None),
+    (rf"{_ISO}{_ISO_CLOCK}(Z|[+-]\d\d(:?\d\d)?)$", pa.timestamp("us", "UTC"), None),
+    (r"^1\d{9}(\.\d+)?$", pa.float64(), SECOND),
+    (r"^1\d{12}(\.\d+)?$", pa.float64(), 1000),
 ]
 
 
 class Times(NamedTuple):
     utc: Ints  # microseconds, or UNKNOWN
     estimate: Mask
-    date_only: Mask
 
 
 def matches(values: pa.Array, pattern: str) -> Mask:
@@ -66,22 +75,37 @@ class TimeReader:
             rest = values.take(left)
             fits = matches(rest, pattern)
             with suppress(pa.ArrowInvalid):  # a 30 February among them: the slow way finds which
-                utc[left[fits]] = rest.filter(fits).cast(kind).cast(pa.int64()).to_numpy() * scale
+                read = rest.filter(fits).cast(kind)
+                utc[left[fits]] = pc.round(pc.multiply(read, scale)) if scale else read.cast(pa.int64())
                 zoned[left[fits]] = kind != pa.timestamp("us")
                 left = left[~fits]
+        if len(left):
+            utc[left], zoned[left] = self._read_by_hour(values.take(left))
+            left = left[utc[left] == UNKNOWN]
         if len(left):
             crawls = [None] * len(left) if crawled is None else (crawled[left] // SECOND).tolist()
             pairs = list(zip(values.take(left).to_pylist(), crawls, strict=True))
             read = {pair: self._read_one(*pair) for pair in dict.fromkeys(pairs)}
             utc[left], zoned[left], estimate[left] = zip(*map(read.__getitem__, pairs), strict=True)
-        utc[(utc < _EARLIEST) | (utc > _LATEST)] = UNKNOWN
+        utc[(utc < EARLIEST) | (utc > LATEST)] = UNKNOWN
         local = ~zoned & (utc != UNKNOWN)
-        midnight = local & (utc % DAY == 0)
         # Parquet and Excel hold a bare date as midnight. Among real times of day, midnight is one too.
-        zone = self.date_zone if (midnight == local).all() else self.zone
+        zone = self.date_zone if not (utc[local] % DAY).any() else self.zone
         wall = pa.array(utc[local]).cast(pa.timestamp("us"))
         utc[local] = pc.assume_timezone(wall, zone, ambiguous="earliest", nonexistent="latest").cast(pa.int64())
-        return Times(utc, estimate, midnight)
+        return Times(utc, estimate)
+
+    def _read_by_hour(self, values: pa.Array) -> tuple[Ints, Mask]:
+        """With minutes and seconds taken out, a day has only 24 spellings. Relative times stay UNKNOWN."""
+        hours = pc.replace_substring_regex(values, _PAST_THE_HOUR, ":00", max_replacements=1).dictionary_encode()
+        read = np.array([self._read_one(text, UNKNOWN) for text in hours.dictionary.to_pylist()], np.int64)
+        utc, zoned, _ = read[hours.indices.to_numpy()].T
+        minutes, seconds = (
+            pc.utf8_lpad(part.fill_null(""), 1, "0").cast(pa.float64()).to_numpy()
+            for part in pc.extract_regex(values, _PAST_THE_HOUR).flatten()
+        )
+        past = np.rint((minutes * 60 + seconds) * SECOND).astype(np.int64)
+        return np.where(utc == UNKNOWN, UNKNOWN, utc + past), zoned.astype(bool)
 
     def _read_one(self, text: str, crawl_second: int | None) -> Time:
         known = crawl_second is not None and crawl_second > 0
@@ -100,7 +124,7 @@ class TimeReader:
                 f"{self.where}: the time {text!r} depends on when the file was crawled. "
                 "Say when with --crawled-at 'YYYY-MM-DD HH:MM'."
             ) from None
-        return time if 0 < time.value < _LATEST else Time(UNKNOWN)
+        return time if 0 < time.value < LATEST else Time(UNKNOWN)
 
 
 def settle_order(columns: Iterable[pa.Array], where: str) -> str:
