@@ -52,7 +52,7 @@ class Alerts(Section):
 class Refresh(Section):
     days: int = Field(90, ge=1)
     max_comments: int = Field(1_000_000, ge=1)
-    max_share_change: Share = 0.02
+    max_share_change: Share = 0.1
 
 
 class Report(Section):

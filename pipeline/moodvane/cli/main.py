@@ -4,7 +4,8 @@ import sys
 
 import typer
 
-from moodvane.cli import explaining, labelling, learning, predicting, results, running, stages
+from moodvane.cli import explaining, labelling, learning, predicting, results, running, stages, versions
+from moodvane.cli.common import printable
 from moodvane.errors import MoodvaneError
 
 app = typer.Typer(
@@ -25,6 +26,7 @@ for command in (
     predicting.predict,
     learning.train,
     learning.evaluate,
+    versions.refresh,
     stages.ingest,
     stages.plan,
     stages.score,
@@ -33,11 +35,17 @@ for command in (
 ):
     app.command()(command)
 app.add_typer(labelling.app, name="labels")
+app.add_typer(versions.app, name="models")
 
 
 def main() -> None:
     try:
         app()
-    except (MoodvaneError, OSError) as error:
-        print(f"error: {error}", file=sys.stderr)
-        sys.exit(1)
+    except MoodvaneError as error:
+        sys.exit(printable(f"error: {error}"))
+    except OSError as error:
+        sys.exit(printable(f"error: {error}. Check the path, its permissions and the free space, then run again."))
+    except Exception as error:
+        if not type(error).__module__.startswith("botocore"):  # optional, so its errors cannot be imported
+            raise
+        sys.exit(printable(f"error: S3: {error}. Check the AWS_* variables and the server, then run again."))

@@ -27,8 +27,9 @@ def labelled_scores(
         if (stored := home.lake.read_json(path)) is None:
             from moodvane.scoring.model import TextModel
 
-            is_shipped = store.versions[store.lineage(version)]["origin"] == "shipped"
-            stored = score_labels(TextModel.load(store.folder(version)), labels.by_key.values(), not is_shipped)
+            stored = score_labels(
+                TextModel.load(store.folder(version)), labels.by_key.values(), not store.is_shipped(version)
+            )
             home.lake.write_json(path, stored)
         if stored["classes"]:
             arrays = np.array(stored["probabilities"]), np.array(stored["classes"])
@@ -42,6 +43,8 @@ def score_labels(model: "TextModel", labels: Iterable[Label], maybe_tuned: bool)
     from moodvane.text.prepare import prepare
 
     labels = list(labels)
+    if not labels:
+        return {"probabilities": [], "classes": [], "sources": []}
     prepared = prepare([label.text for label in labels])
     seen = was_trained_on(model.trained_on, prepared.texts) & maybe_tuned
     # A model tuned on these labels looks better on them than it is. A few seen texts are chance, and belong in.

@@ -13,7 +13,7 @@ def write(lake: Folder, name: str, table: pa.Table) -> None:
     sink = pa.BufferOutputStream()
     repetitive = [column for column in ("source", "topics", "language", "skip_reason") if column in table.column_names]
     pq.write_table(table, sink, compression="lz4", use_dictionary=repetitive, write_statistics=["day"])
-    lake.write(name, sink.getvalue())
+    lake.write(name, sink.getvalue().to_pybytes())
 
 
 def read(lake: Folder, name: str, columns: Sequence[str] | None = None) -> pa.Table:

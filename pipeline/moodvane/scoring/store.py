@@ -11,7 +11,7 @@ from typing import Any
 from moodvane.errors import MoodvaneError
 from moodvane.home import Home
 from moodvane.scoring.lineup import BUILT_IN, Head, Lineup, heads_of
-from moodvane.scoring.model_info import LANGUAGES, read_info, shipped_path
+from moodvane.scoring.model_info import LANGUAGES, read_checked, read_info, read_manifest, shipped_path
 
 FORMAT_VERSION = 1
 
@@ -70,6 +70,8 @@ class ModelStore:
         """Copy a model folder in, without putting it to use. It is there once the index names it."""
         version, entry = describe(folder)
         if version not in self.versions:
+            for name in (manifest := read_manifest(folder))["files"]:
+                read_checked(folder, manifest, name)  # a damaged copy would stay under the sound one's version
             names = sorted(file.name for file in folder.iterdir() if file.is_file() and not file.name.startswith("."))
             for name in names:
                 self._home.models.write(f"{version}/{name}", (folder / name).read_bytes())
@@ -123,8 +125,13 @@ class ModelStore:
                     self.promoted[each].pop()
         return latest
 
+    def is_shipped(self, version: str) -> bool:
+        """Whether its network is a shipped one, whatever words it has learnt since."""
+        entry = self.versions[version]
+        return self.is_shipped(entry["parent"]) if "parent" in entry else entry["origin"] == "shipped"
+
     def lineage(self, version: str) -> str:
-        """The version that this one comes from by refreshes that passed their gate: their scores are comparable."""
-        while (entry := self.versions.get(version, {})).get("passed_gate"):
+        """The version that this one comes from by refreshes that hardly moved any share."""
+        while (entry := self.versions.get(version, {})).get("comparable"):
             version = entry["parent"]
         return version

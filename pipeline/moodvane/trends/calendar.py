@@ -6,7 +6,7 @@ import pandas as pd
 def period_starts(days: pd.Series) -> dict[str, pd.Series]:
     return {
         "day": days,
-        "week": days - pd.to_timedelta(days.dt.weekday, "D"),
+        "week": days - pd.to_timedelta(days.dt.day_of_week, "D"),
         "month": days - pd.to_timedelta(days.dt.day - 1, "D"),
     }
 
