@@ -97,6 +97,11 @@ def test_a_line_past_the_limit_refuses_the_file(dumps):
         dumps.read(HEADER + "x" * (17 * 2**20))
 
 
+def test_too_many_columns_refuse_the_file(dumps):
+    with pytest.raises(MoodvaneError, match="limit of 2,000"):
+        dumps.read("text,date," + ",".join(map(str, range(100_000))))
+
+
 def test_a_header_alone_holds_no_comments(dumps):
     result = dumps.read(HEADER)
     assert (result["text"], result.rejects) == ([], [])

@@ -81,6 +81,11 @@ def test_unusual_names_are_given_by_option(dumps):
         dumps.read(content, text_column="sayd")
 
 
+def test_a_missing_header_is_named(dumps):
+    with pytest.raises(MoodvaneError, match="no header row"):
+        dumps.read(f"{ID},ann,好,{TIME}\n")
+
+
 def test_no_time_column_points_to_predict(dumps):
     with pytest.raises(MoodvaneError, match=r"--time-column.*moodvane predict"):
         dumps.read("id,text\n1,好\n")

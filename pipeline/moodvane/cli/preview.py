@@ -45,13 +45,16 @@ def _show_table(found: dict[str, Any]) -> None:
         return
     out.print(_printable(found["name"]), style="bold", soft_wrap=True)
     facts = {name: found[name] for name in ("format", "encoding", "profile", "source", "source_timezone")}
-    out.print("  " + ", ".join(f"{name.replace('_', ' ')}: {fact}" for name, fact in facts.items() if fact))
-    out.print("  " + _printable(", ".join(f"{role}: {' or '.join(names)}" for role, names in found["columns"].items())))
-    table = Table("id", "posted", "likes", "text", box=None, padding=(0, 0, 0, 2))
+    columns = {role: " or ".join(names) for role, names in found["columns"].items()}
+    for pairs in (facts, columns):
+        line = ", ".join(f"{name.replace('_', ' ')}: {value}" for name, value in pairs.items() if value)
+        out.print(f"  {_printable(line)}", soft_wrap=True)
+    table = Table("id", "posted", "likes", box=None, padding=(0, 0, 0, 2))
+    table.add_column("text", no_wrap=True, max_width=max(20, out.width - 54))
     for row in found["rows"]:
         posted = ("~" if row["time_is_estimate"] else "") + row["posted_at"][:16].replace("T", " ")
         likes = "" if row["likes"] is None else str(row["likes"])
-        table.add_row(_printable(row["id"] or "", 24), posted, likes, _printable(row["text"], 60))
+        table.add_row(_printable(row["id"] or "", 24), posted, likes, _printable(row["text"]))
     out.print(table)
     for reject in found["rejects"]:
         out.print(f"  line {reject['line']} would be rejected: {_printable(reject['cause'])}")

@@ -16,7 +16,8 @@ _NO_SEPARATOR = "\x1f"  # for a file of one column, whose commas are text
 _BLOCK_CHARS = 2**18
 _UNCLOSED = "a quote is opened and not closed"
 _TIME = re.compile(
-    r"\s*(\d{1,4}[-/.年月]\d{1,2}[-/.月日][\d日 :.TZ+APM-]*|\d{10,13}|\d+\w+前|.{3,12} ago|[\w :+]{5,26} 20\d\d[ \d:]*)\s*"
+    r"\s*(\d{1,4}[-/.年月]\d{1,2}[-/.月日][\d日 :.TZ+APM-]*|\d{10,13}"
+    r"|\d+\w+前|.{3,12} ago|[\w :+]{5,26} 20\d\d[ \d:]*)\s*"
 )
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_TEXT_CHARS))

@@ -8,7 +8,9 @@ from operator import itemgetter
 
 import pyarrow as pa
 
+from moodvane.errors import MoodvaneError
 from moodvane.ingest.names import fold, lookup, roles_of
+from moodvane.ingest.options import MAX_COLUMNS
 from moodvane.ingest.sheet import SAMPLE_ROWS, Batch, Reject, Sheet, gathered
 
 Row = tuple[int, list[str] | str]  # its line, and its cells or why they could not be read
@@ -42,20 +44,23 @@ def _trimmed(cells: list[str]) -> list[str]:
     return cells[:end]
 
 
+def _roles(cells: list[str]) -> set[str]:
+    return {role for cell in cells for role in roles_of(cell)}
+
+
 def _known(cells: list[str], hints: frozenset[str]) -> int:
-    roles = {role for cell in cells for role in roles_of(cell)}
-    return len(roles) + 2 * len(hints.intersection(fold(cell) for cell in cells if len(cell) <= 80))
+    return len(_roles(cells)) + 2 * len(hints.intersection(fold(cell) for cell in cells if len(cell) <= 80))
 
 
 def _is_complete(cells: list[str]) -> bool:
     """Whether it names a text and a time and holds no figure, as "Comments: 243, Date: ..." above a table does."""
-    roles = {role for cell in cells for role in roles_of(cell)}
-    return roles >= {"text", "time"} and not any(cell.strip()[:1].isdigit() for cell in cells)
+    return _roles(cells) >= {"text", "time"} and not any(cell.strip()[:1].isdigit() for cell in cells)
 
 
 def find_header(rows: Iterable[Row], hints: frozenset[str]) -> Header | None:
     """The early row that names most columns, above which are titles. `hints` are the folded names the user gave."""
-    early = [(line, cells) for line, cells in islice(rows, SAMPLE_ROWS) if isinstance(cells, list) and _trimmed(cells)]
+    early = [(line, cells[: MAX_COLUMNS + 1]) for line, cells in islice(rows, SAMPLE_ROWS) if isinstance(cells, list)]
+    early = [(line, cells) for line, cells in early if _trimmed(cells)]
     if not early:
         return None
     usual_width = Counter(len(cells) for _, cells in early).most_common(1)[0][0]
@@ -81,6 +86,8 @@ def grid_sheet(
 ) -> Sheet:
     """A sheet of the rows below `header`, which `rows` yields afresh on each call."""
     names = header.names
+    if len(names) > MAX_COLUMNS:
+        raise MoodvaneError(f"{where}: more columns than the limit of {MAX_COLUMNS:,}. Delete those not needed.")
 
     def read(wanted: Sequence[str] | None) -> Iterator[Batch]:
         return gathered(_pieces(_data_rows(rows(), header, hints), names, wanted or names))

@@ -1,7 +1,7 @@
 """Which column of a sheet holds what: the user's options first, then a profile, then the usual names."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from itertools import permutations
 
@@ -32,6 +32,8 @@ class Layout:
 
 def find_layout(sheet: Sheet, options: ReadOptions, profiles: Mapping[str, Profile]) -> Layout:
     name, profile = _choose_profile(sheet, options, profiles)
+    if name is None and sheet.format in ("csv", "workbook") and not options.text_column and _is_data(sheet.sample):
+        raise MissingColumnError(f"{sheet.where}: has no header row. Add a first line that names the columns.")
     columns: dict[str, list[str]] = {}
     for role in () if profile.ignore else _ROLES:
         given = getattr(options, f"{role}_column", None)
@@ -55,6 +57,10 @@ def find_layout(sheet: Sheet, options: ReadOptions, profiles: Mapping[str, Profi
     if len(clocks) == 1 and "time" in columns and clocks != columns["time"]:
         columns["clock"] = clocks
     return Layout(name, profile, columns)
+
+
+def _is_data(names: Collection[str]) -> bool:
+    return not best_fits("text", names) and any(re.match(r"\d{4}[-/.年]\d|\d{9}", name) for name in names)
 
 
 def _choose_profile(sheet: Sheet, options: ReadOptions, own: Mapping[str, Profile]) -> tuple[str | None, Profile]:

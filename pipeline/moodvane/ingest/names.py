@@ -64,7 +64,7 @@ def lookup(name: str, columns: Iterable[str]) -> str | None:
 
 def listed(columns: Iterable[str]) -> str:
     names = [" ".join(name.split())[:30] for name in columns]
-    return ", ".join(names[:20]) + (", ..." if len(names) > 20 else "")
+    return ", ".join(names[:15]) + (", ..." if len(names) > 15 else "")
 
 
 def in_doubt(role: str, columns: Sequence[str], where: str) -> MoodvaneError:

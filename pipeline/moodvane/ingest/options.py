@@ -8,6 +8,7 @@ DUMP_SUFFIXES = (*_TEXT_SUFFIXES, ".parquet", ".pq", ".xlsx", ".xlsm", ".xls", "
 MAX_TEXT_CHARS = 1_000_000  # one comment, or any one CSV cell
 MAX_LINE_BYTES = 16 * 2**20  # one line of CSV
 MAX_JSON_CHARS = 128 * 2**20  # one JSON object, which may hold a whole list of comments
+MAX_COLUMNS = 2000
 MAX_NESTING = 100
 MAX_WORKBOOK_BYTES = 2**30  # unpacked; a workbook is read in memory
 MAX_WORKBOOK_CELLS = 50_000_000  # one sheet's rows times its columns

@@ -29,7 +29,11 @@ def preview(location: str, options: ReadOptions, profiles: Mapping[str, Profile]
                 "profile": layout.profile_name,
                 "source": reader.source,
                 "source_timezone": reader.zone,
-                "columns": layout.columns,
+                "columns": {
+                    role: present
+                    for role, names in layout.columns.items()
+                    if (present := [name for name in names if name in sheet.sample])
+                },
                 "rows": [_row(row, zone) for row in chunk.comments.slice(0, _ROWS).to_pylist()],
                 "rejects": [reject._asdict() for reject in chunk.rejects[:_ROWS]],
             }
