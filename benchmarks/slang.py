@@ -17,9 +17,16 @@ from moodvane.text.prepare import prepare
 from moodvane.vectors.corpus import Lines
 from moodvane.vectors.learn import learn_words
 
-SETS = {"online_shopping_10_cats": "zh", "waimai_10k": "zh", "googleplay_reviews": "en", "yelp_stars": "en"}
+SETS = {
+    "online_shopping_10_cats": "zh",
+    "waimai_10k": "zh",
+    "googleplay_reviews": "en",
+    "tweeteval_sentiment": "en",
+    "yelp_stars": "en",
+}
 WORDS = {
-    "zh": "不错 满意 喜欢 好吃 很好 推荐 方便 干净 值得 好评 很快 谢谢 失望 垃圾 差评 难吃 太差 很差 不好 太慢 糟糕 后悔 恶心 坑人",
+    "zh": "不错 满意 喜欢 好吃 很好 推荐 方便 干净 值得 好评 很快 谢谢 "
+    "失望 垃圾 差评 难吃 太差 很差 不好 太慢 糟糕 后悔 恶心 坑人",
     "en": "great good love best amazing awesome excellent nice fun delicious friendly perfect "
     "bad worst terrible horrible awful annoying hate useless rude disappointed poor sucks",
 }
@@ -93,10 +100,9 @@ def main() -> None:
             polar_accuracy(model, language, each, positive)
             for model, each in ((before, texts), (before, changed), (after, changed), (after, texts))
         )
-        print(
-            f"| {name} | {len(corpus):,} | {original:.1f} | {hurt:.1f} | {healed:.1f} | {(healed - hurt) / (original - hurt):.0%} | {kept:.1f} |",
-            flush=True,
-        )
+        won_back = (healed - hurt) / (original - hurt)
+        figures = f"{original:.1f} | {hurt:.1f} | {healed:.1f} | {won_back:.0%} | {kept:.1f}"
+        print(f"| {name} | {len(corpus):,} | {figures} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -49,11 +49,15 @@ def trends(
     elif not found:
         print("No scored comments on these days.")
     else:
-        print_trend(found) if task == "sentiment" else print_table(found)
+        print_trend(found) if task == "sentiment" else print_table([_without_counts(row) for row in found])
         for alert in [
             each for each in raised if (each["task"], each["source"], each["topic"]) == (task, source, topic)
         ][-_ALERTS_SHOWN:]:
             print(printable(f"Alert {describe(alert)}"))
+
+
+def _without_counts(row: dict[str, Any]) -> dict[str, Any]:
+    return {name.removesuffix("_share"): value for name, value in row.items() if not name.endswith("_scored")}
 
 
 def print_trend(rows: list[dict[str, Any]]) -> None:

@@ -8,7 +8,7 @@ import pandas as pd
 import sqlalchemy as sa
 
 from moodvane.drivers.sample import draw
-from moodvane.drivers.terms import BASELINE_DAYS, CELL, over_represented, term_matrix
+from moodvane.drivers.terms import BASELINE_DAYS, CELL, is_telling, over_represented, term_matrix
 from moodvane.home import Home
 from moodvane.scoring.predict import choose_scorer
 from moodvane.text.prepare import prepare
@@ -88,7 +88,10 @@ def find_drivers(
     best = best.assign(quiet=~best["day"].isin(alerted), order=best["place"] + (best["topic"] != "") * 1.5)
     best = best.sort_values(["quiet", "order", "day"], ascending=[True, True, False]).iloc[:most_comments]
     numbers, shown = pd.factorize(best["text"])
-    weighty = [[word for word, _ in each["words"][:3]] if each else [] for each in scorer.explain(shown.tolist())]
+    weighty = [
+        [word for word, _ in each["words"] if is_telling(word)][:3] if each else []
+        for each in scorer.explain(shown.tolist())
+    ]
     best["words"] = [weighty[number] for number in numbers]
     order = ["day", "topic", "label"]
     return Drivers(

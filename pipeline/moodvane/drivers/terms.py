@@ -1,5 +1,6 @@
 """The terms that are over-represented in each day, topic and label, against the same on the days before."""
 
+import unicodedata
 from collections.abc import Sequence
 from itertools import chain
 
@@ -17,7 +18,8 @@ _WEAKEST = 10.8  # G-test, at 0.001
 _FILLERS = frozenset(
     """the and that this with for you your was were are have has had but not its it's i'm they them their there then than
     what when who how just very really also been from will would can could about all any out get got our one too is it to
-    of in on my me at as be so or if an we he she his her do did does am 我们 你们 他们 这个 那个 这些 就是 还是 但是 因为 所以
+    of in on my me at as be so or if an we he she his her do did does am i a
+    的 了 是 我 你 他 她 就 都 也 在 和 啊 吧 吗 呢 有 这 那 我们 你们 他们 这个 那个 这些 就是 还是 但是 因为 所以
     如果 什么 怎么 一个 这样 这么 那么 已经 可以 真的 觉得 感觉 自己 然后 而且 不是 没有 还有""".split()  # noqa: SIM905
 )
 
@@ -30,12 +32,13 @@ def term_matrix(words: Sequence[list[str]]) -> tuple[sparse.csr_array, np.ndarra
     present = np.ones(starts[-1], bool), encoded.indices.to_numpy().copy(), starts
     matrix = sparse.csr_array(present, shape=(len(words), len(terms)))
     matrix.sum_duplicates()
-    telling = np.flatnonzero([_is_term(term) for term in terms])
+    telling = np.flatnonzero([is_telling(term) and 1 < len(term) <= 40 for term in terms])
     return matrix[:, telling].astype(np.float32), terms[telling]
 
 
-def _is_term(word: str) -> bool:
-    return 1 < len(word) <= 40 and word not in _FILLERS and any(map(str.isalpha, word))
+def is_telling(word: str) -> bool:
+    """Not a filler, a number or punctuation."""
+    return word not in _FILLERS and any(each.isalpha() or unicodedata.category(each) == "So" for each in word)
 
 
 def over_represented(sample: pd.DataFrame, matrix: sparse.csr_array, terms: np.ndarray) -> pd.DataFrame:

@@ -82,10 +82,19 @@ def _columns(found: list[dict[str, Any]]) -> dict[str, list]:
     period = next(iter(found[0]))
     columns = {"start": [row[period] for row in found]}
     for name in found[0].keys() - {period, "net_sentiment", "interval_kind"}:
-        columns[name] = [round(row[name], 3) if isinstance(row[name], float) else row[name] for row in found]
+        if not name.endswith("_scored"):
+            columns[name] = [_shown(row, name) for row in found]
     if "interval_kind" in found[0]:
         columns["model_error"] = [int("model" in row["interval_kind"]) for row in found]
     return dict(sorted(columns.items()))
+
+
+def _shown(row: dict[str, Any], name: str) -> Any:
+    if not isinstance(row[name], float):
+        return row[name]
+    # An English-only label is left out where English is just a stray comment or two.
+    scored = row.get(f"{name.removesuffix('_share')}_scored", row["scored"])
+    return round(row[name], 3) if scored * 20 >= row["scored"] else None
 
 
 def _days(drivers: Drivers, topics: list[str]) -> dict[str, Any]:

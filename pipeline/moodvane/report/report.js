@@ -28,7 +28,7 @@ function drawCharts() {
   plots = [
     chart(byId("sentiment"), { columns: sentiment, lines: lines(SENTIMENTS, true), height: 300, top: 1 }),
     chart(byId("volume"), { columns: sentiment, lines: [{ column: "scored", label: say("volume"), colour: "#9aa3b2", bars: true }], height: 110 }),
-    chart(byId("toxicity"), { columns: toxicity, lines: lines(TOXICITIES).filter((line) => toxicity[line.column]), height: 200 }),
+    chart(byId("toxicity"), { columns: toxicity, lines: lines(TOXICITIES).filter((line) => toxicity[line.column]?.some((share) => share != null)), height: 200 }),
   ];
   const boxes = report.scopes.slice(1).map((each) => element("div", {}, element("h3", {}, each.topic)));
   byId("topics").replaceChildren(...boxes);

@@ -23,6 +23,7 @@ from moodvane.scoring.scorer import Scorer
 CHUNK_TEXTS = 2048
 CUDA_CHUNK_TEXTS = 16_384
 _CHUNK_BYTES = 2**20
+_FORKING = sys.platform == "linux"
 _POOL_PAYS_FROM_BYTES = 2**19
 
 _scorer: Scorer  # in a worker process
@@ -92,10 +93,9 @@ def _done(result: Any) -> Future:
 
 
 def _start_pool(scorer: Scorer, workers: int, sample: list[str]) -> ProcessPoolExecutor:
-    forking = sys.platform == "linux"
-    if forking:
+    if _FORKING:
         scorer.score(sample)  # loads the models, dictionaries and kernels once, for all the workers to share
-    context = multiprocessing.get_context("fork" if forking else "spawn")
+    context = multiprocessing.get_context("fork" if _FORKING else "spawn")
     return ProcessPoolExecutor(workers, context, _start_worker, (scorer,))
 
 

@@ -41,12 +41,13 @@ def trend(
             {"AND source = :source" if source else ""} {"AND topic = :topic" if topic else ""}
         GROUP BY c.{column}, label ORDER BY 1, 2"""
     counts = rows(connection, query, task=task, **bounds)
-    blank = dict.fromkeys(sorted({f"{row['label']}_share" for row in counts}))
+    blank = dict.fromkeys(sorted({f"{row['label']}_{end}" for row in counts for end in ("scored", "share")}))
     found: dict[str, dict[str, Any]] = {}
     for row in counts:
         entry = found.setdefault(row["starts"], {column: row["starts"], "scored": 0, **blank})
         entry["scored"] = max(entry["scored"], row["scored"])
         entry[f"{row['label']}_share"] = row["predicted"] / row["scored"]
+        entry[f"{row['label']}_scored"] = row["scored"]
     return list(found.values())
 
 

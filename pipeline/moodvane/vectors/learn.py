@@ -4,7 +4,8 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import islice, pairwise
+from random import Random
 
 import numpy as np
 from gensim.models import Word2Vec
@@ -23,6 +24,8 @@ FEWEST_COMMENTS = 2_000
 MOST_NEW_WORDS = 5_000
 _FEWEST_IF_READABLE = 40  # a word that the model can piece together needs more evidence to be relearnt
 _LEAST_KNOWN = 0.6  # of the corpus's words
+_LEAST_ORDER = 1.05
+_FEWEST_KNOWN_WORDS = 100
 _TRAINING_WORDS = 60_000_000  # over all epochs: this bounds the time
 _DISCOVERY_COMMENTS = 150_000
 _MOOD_READINGS = 300_000
@@ -40,54 +43,80 @@ class NewWord:
 
 
 def learn_words(
-    model: TextModel, language: str, texts: Lines, dictionary: Sequence[str] = (), progress: Progress = silent
+    model: TextModel, language: str, texts: Lines, names: Sequence[str] = (), progress: Progress = silent
 ) -> list[NewWord]:
-    """Adds the words to `model`, commonest first. Those of `dictionary` are kept whole, and learnt if they occur."""
+    """Adds the words to `model`, commonest first. `names` are kept whole, and read as neutral."""
     reader = model.reader
     if not isinstance(reader, WordReader):
         raise Refused("a BERT model has no word vectors to refresh")
     if texts.count < FEWEST_COMMENTS:
         raise Refused(f"too little text: {texts.count:,} different comments, and it takes {FEWEST_COMMENTS:,}")
     progress("Finding words", 0, None)
-    whole = [*dictionary, *discover(reader, texts.sample(_DISCOVERY_COMMENTS))] if language == "zh" else []
+    whole = [*names, *discover(reader, texts.sample(_DISCOVERY_COMMENTS))] if language == "zh" else []
     tokenizer = Tokenizer(reader.tokenizer.chinese, [*reader.tokenizer.words, *whole])
     corpus, counts = _tokenized(texts, tokenizer, language)
+    _check_is_language(corpus, counts, reader)
     ids = reader.vocabulary.ids
-    known_share = sum(count for word, count in counts.items() if word in ids) / max(counts.total(), 1)
-    if known_share < _LEAST_KNOWN:
-        raise Refused(f"the text looks like junk: the model knows only {known_share:.0%} of its words")
     frequent = [word for word, count in counts.most_common(100_000) if count >= FEWEST]
+    known = [word for word in frequent if word in ids]
+    if len(known) < _FEWEST_KNOWN_WORDS:
+        raise Refused(f"too little variety: only {len(known)} known words occur {FEWEST} times")
     new = [
         word
         for word in frequent
-        if word not in ids and (word in whole or _is_worth_learning(word, counts[word], reader))
+        if word not in ids and word not in names and (word in whole or _is_worth_learning(word, counts[word], reader))
     ]
-    new, known = new[:MOST_NEW_WORDS], [word for word in frequent if word in ids]
-    rare = [word for word in whole if word in dictionary and word not in new and word not in reader.tokenizer.words]
-    if not new and not rare:
-        raise Refused("no new words")
-    if len(known) < 200:
-        raise Refused(f"too little variety: only {len(known)} known words occur {FEWEST} times")
+    new = new[:MOST_NEW_WORDS]
+    learnt = _placed(model, replace(reader, tokenizer=tokenizer), corpus, counts, new, known, progress) if new else []
+    # A name has no mood of its own, whatever its characters mean and however its week has been.
+    added = [name for name in names if name not in ids]
+    rows = {}
+    for channel, table in model.network.embeddings.items():
+        vectors = table.get_parameter("weight").detach().numpy()
+        rows[channel] = np.array(
+            [
+                *(weights @ vectors[[ids[word] for word in nearest]] for nearest, weights in learnt),
+                *[vectors[UNKNOWN]] * len(added),
+            ]
+        )
+    kept_whole = [word for word in whole if word in new or word in names]
+    model.add_words([*new, *added], rows, kept_whole)
+    words = [NewWord(word, counts[word], nearest[:5]) for word, (nearest, _) in zip(new, learnt, strict=True)]
+    return words + [
+        NewWord(name, counts[name], [])
+        for name in names
+        if name in added or (name in whole and name not in reader.tokenizer.words)
+    ]
 
+
+def _placed(
+    model: TextModel,
+    reader: WordReader,
+    corpus: Lines,
+    counts: Counter[str],
+    new: list[str],
+    known: list[str],
+    progress: Progress,
+) -> list[tuple[list[str], np.ndarray]]:
+    """For each new word, the known words that it takes after, and their weights."""
     progress("Word2vec", 0, None)
     word2vec = _word2vec(corpus, counts)
-    words = [*new, *known]
-    vectors = word2vec.wv[words]
-    if (order := _order_in(word2vec, corpus)) < 0.55:
-        raise Refused(
-            f"the text looks like junk: its words go with their neighbours no more than by chance ({order:.0%})"
-        )
     progress("Placing words", 0, None)
-    mood = placement.moods(model, replace(reader, tokenizer=tokenizer), _readings(corpus), words)
-    nearest, weights = placement.likeness(vectors, mood, np.arange(len(new)), np.arange(len(new), len(words)))
-    known_ids = np.array([ids[word] for word in known])
-    tables = {name: table.get_parameter("weight").detach().numpy() for name, table in model.network.embeddings.items()}
-    rows = {name: np.einsum("wn,wnd->wd", weights, table[known_ids[nearest]]) for name, table in tables.items()}
-    model.add_words(new, rows, [word for word in whole if word in new or word in dictionary])
-    return [
-        NewWord(word, counts[word], [known[place] for place in best[:5]])
-        for word, best in zip(new, nearest, strict=True)
-    ]
+    words = [*new, *known]
+    mood = placement.moods(model, reader, _readings(corpus), words)
+    nearest, weights = placement.likeness(word2vec.wv[words], mood, len(new))
+    return [([known[place] for place in places], each) for places, each in zip(nearest, weights, strict=True)]
+
+
+def _check_is_language(corpus: Lines, counts: Counter[str], reader: WordReader) -> None:
+    known = sum(count for word, count in counts.items() if word in reader.vocabulary.ids) / max(counts.total(), 1)
+    if known < _LEAST_KNOWN:
+        raise Refused(f"the text looks like junk: the model knows only {known:.0%} of its words")
+    # In real text the same pairs of neighbours keep coming back, more than in the same words shuffled.
+    words = [word for line in corpus.sample(20_000) for word in line.split() if word.isalpha()]
+    real, shuffled = (len(words) - len(set(pairwise(each))) for each in (words, Random(0).sample(words, len(words))))
+    if real < _LEAST_ORDER * shuffled or not real:
+        raise Refused("the text looks like junk: its words come in no order")
 
 
 def _is_worth_learning(word: str, count: int, reader: WordReader) -> bool:
@@ -115,18 +144,6 @@ def _word2vec(corpus: Lines, counts: Counter[str]) -> Word2Vec:
     epochs = int(np.clip(_TRAINING_WORDS // counts.total(), 1, 10))
     word2vec.train(corpus_file=str(corpus.path), total_words=counts.total(), epochs=epochs)
     return word2vec
-
-
-def _order_in(word2vec: Word2Vec, corpus: Lines) -> float:
-    """How often a word's true neighbour fits it better than another's. Shuffled words give a half."""
-    index = word2vec.wv.key_to_index
-    rows = ([index[word] for word in line.split() if word in index] for line in corpus.sample(5_000))
-    pairs = np.array([(row[place], row[place + 1]) for row in rows for place in range(len(row) - 1)]).reshape(-1, 2)
-    strangers = np.random.default_rng(0).permutation(pairs[:, 1])
-    fits = [
-        (word2vec.wv.vectors[pairs[:, 0]] * word2vec.syn1neg[other]).sum(axis=1) for other in (pairs[:, 1], strangers)
-    ]
-    return float((fits[0] > fits[1]).mean()) if len(pairs) else 0.0
 
 
 def _readings(corpus: Lines) -> Iterator[list[list[str]]]:

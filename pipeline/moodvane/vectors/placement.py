@@ -15,7 +15,7 @@ from moodvane.scoring.vocabulary import SPECIAL_WORDS
 from moodvane_models.config import UNKNOWN
 
 _HIDDEN = 0.2  # of a comment's words, in each reading
-_MOOD_WEIGHT = 0.5
+_MOOD_WEIGHT = 0.3
 _NEIGHBOURS = 10
 _SHARPNESS = 10.0
 _PRIOR_COMMENTS = 5  # a rare word's mood is pulled to the corpus's
@@ -44,17 +44,15 @@ def moods(
     return (sums - counts[:, None] * sums.sum(axis=0) / counts.sum()) / (counts[:, None] + _PRIOR_COMMENTS)
 
 
-def likeness(
-    vectors: np.ndarray, mood: np.ndarray, new: np.ndarray, known: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """For each new word, its nearest known words (as places in `known`) and their weights, which sum to one."""
+def likeness(vectors: np.ndarray, mood: np.ndarray, new: int) -> tuple[np.ndarray, np.ndarray]:
+    """The first `new` rows are new words. For each, its nearest among the rest, and their weights, which sum to one."""
     vectors = vectors - vectors.mean(axis=0)
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
-    mood = mood / np.sqrt((mood[known] ** 2).sum(axis=1).mean() + 1e-12)
+    mood = mood / np.sqrt((mood[new:] ** 2).sum(axis=1).mean() + 1e-12)
     features = np.concatenate([vectors, _MOOD_WEIGHT * mood], axis=1).astype(np.float32)
-    anchors, nearest, weights = features[known], [], []
-    for start in range(0, len(new), 256):
-        closeness = features[new[start : start + 256]] @ anchors.T - (anchors**2).sum(axis=1) / 2
+    anchors, nearest, weights = features[new:], [], []
+    for start in range(0, new, 256):
+        closeness = features[:new][start : start + 256] @ anchors.T - (anchors**2).sum(axis=1) / 2
         best = np.argsort(-closeness, axis=1)[:, :_NEIGHBOURS]
         values = np.take_along_axis(closeness, best, axis=1)
         shares = np.exp(_SHARPNESS * (values - values[:, :1]))

@@ -52,7 +52,7 @@ def _refresh(home: Home, language: str, scratch: Path, promote: bool, progress: 
     try:
         if parent != store.promoted[language][-1]:
             raise Refused(f"{parent} is not the model last promoted; put it to use with `moodvane models promote`")
-        names = [name for name in prepare(home.settings.dictionary).texts if name and " " not in name]
+        names = _names(home, language)
         words = learn_words(model, language, texts, names, progress)
     except Refused as refusal:
         return Outcome(language, parent, texts.count, "refused", str(refusal))
@@ -80,3 +80,9 @@ def _refresh(home: Home, language: str, scratch: Path, promote: bool, progress: 
     if not reason:
         store.promote(version)
     return Outcome(language, parent, texts.count, "held" if reason else "promoted", reason, version, verdict, words)
+
+
+def _names(home: Home, language: str) -> list[str]:
+    """The dictionary is for Jieba; English words have spaces to keep them apart."""
+    names = prepare(home.settings.dictionary).texts if language == "zh" else []
+    return list(dict.fromkeys(name for name in names if name and " " not in name))
