@@ -122,3 +122,45 @@ def test_any_text_survives_even_across_blocks(dumps, texts, ending):
 def test_no_broken_row_takes_a_dated_row_with_it(dumps, texts):
     result = dumps.read(HEADER + "".join(f"{n},{text},2024-05-01\n" for n, text in enumerate(["ok", *texts])))
     assert len(result["text"]) + len(result.rejects) == len(texts) + 1
+
+
+CELLS = [
+    "好",
+    "好",
+    "",
+    " ",
+    "text",
+    '"a,b"',
+    '"a\nb"',
+    '"a\r\nb"',
+    '"a\rb"',
+    '""""',
+    '"',
+    'a"',
+    '"a"b',
+    "\ufeffa",
+    "a,b",
+]
+ROWS = st.builds(
+    "{},{},2024-05-01{}".format, st.sampled_from(CELLS), st.sampled_from(CELLS), st.sampled_from(["\n", "\r\n"])
+)
+
+
+@settings(max_examples=150, deadline=None, derandomize=True)
+@given(
+    st.lists(ROWS | st.sampled_from(["1,late,\n", "\n", ",,\n", HEADER, "date,id,text\n"]), max_size=8),
+    st.integers(15, 90),
+)
+def test_the_fast_path_gives_what_the_careful_parser_gives(dumps, rows, block_chars):
+    content = HEADER + "0,first,2024-05-01\n" + "".join(rows)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(delimited, "_BLOCK_CHARS", block_chars)
+        fast = dumps.read(content)
+        patch.setattr(delimited, "read_regular", lambda *_: None)
+        assert dumps.read(content) == fast
+
+
+def test_regular_rows_take_the_fast_path_and_keep_their_lines(dumps, monkeypatch):
+    monkeypatch.setattr(delimited, "pieces", lambda rows, *_: [pytest.fail(str(row)) for row in rows])
+    result = dumps.read(CLEAN + ",no id,2024-05-04\r\n5,no time,\n")
+    assert (result["text"], result.rejects) == ([*TEXTS, "no id"], [(7, "the time is empty")])

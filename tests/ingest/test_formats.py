@@ -108,6 +108,14 @@ def test_encodings_are_detected(dumps, encoding, ending):
     assert dumps.read(dumps.encode(RECORDS, ending).encode(encoding))["text"] == TEXTS
 
 
+@pytest.mark.parametrize("encoding", ["gbk", "utf-8", "utf-16"])
+def test_detection_is_not_misled_by_a_sample_that_ends_inside_a_character(dumps, encoding, monkeypatch):
+    for size in range(5000, 5006):
+        monkeypatch.setattr("moodvane.ingest.streams.HEAD_BYTES", size)
+        text = TEXTS[0] * 500
+        assert dumps.read(f"text,date\n{text},2024-05-01\n".encode(encoding))["text"] == [text]
+
+
 @pytest.mark.parametrize("encoding", ["gbk", "utf-8"])
 def test_a_stray_byte_needs_the_option_and_then_loses_no_row(dumps, encoding):
     damaged = dumps.encode(RECORDS, ".csv").encode(encoding).replace(b"666", b"66\xff6")

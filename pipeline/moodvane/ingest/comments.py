@@ -19,6 +19,8 @@ from moodvane.ingest.times import settle_order
 
 __all__ = ["SCHEMA", "Chunk", "Reject", "read_comments"]
 
+_HOPELESS = 10_000  # rejects before the first comment
+
 
 class Chunk(NamedTuple):
     comments: pa.Table  # of SCHEMA; a key can repeat
@@ -72,6 +74,8 @@ def read_sheet(location: str, sheet: Sheet, layout: Layout, reader: RowReader) -
     for batch in sheet.read(layout.wanted):
         comments, rejects = reader.read(batch)
         any_read, first_reject = any_read or len(comments) > 0, first_reject or next(iter(rejects), None)
+        if not any_read and not inside and len(rejects) >= _HOPELESS:
+            break
         yield Chunk(comments, [Reject(line, f"{inside}: {cause}") for line, cause in rejects] if inside else rejects)
     if first_reject and not any_read and not inside:
         time = layout.columns["time"][0]

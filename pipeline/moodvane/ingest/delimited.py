@@ -1,19 +1,22 @@
 """CSV and TSV, with true line numbers, where a broken quote costs its own row and no other."""
 
 import csv
+import io
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain
 
-from moodvane.ingest.grid import Header, Row, find_header, grid_sheet
+from moodvane.ingest.grid import Header, Row, find_header, grid_sheet, pieces
 from moodvane.ingest.options import MAX_TEXT_CHARS
-from moodvane.ingest.sheet import Sheet
+from moodvane.ingest.regular_csv import read_regular
+from moodvane.ingest.sheet import Batch, Sheet, gathered
 from moodvane.ingest.streams import Text
 
 _SEPARATORS = ",\t;|，"
 _NO_SEPARATOR = "\x1f"  # for a file of one column, whose commas are text
-_BLOCK_CHARS = 2**18
+_BLOCK_CHARS = 2**19
 _UNCLOSED = "a quote is opened and not closed"
 _TIME = re.compile(
     r"\s*(\d{1,4}[-/.年月]\d{1,2}[-/.月日][\d日 :.TZ+APM-]*|\d{10,13}"
@@ -31,11 +34,11 @@ class _Dialect:
 
 
 def delimited_sheets(text: Text, hints: frozenset[str]) -> Iterator[Sheet]:
-    head = next(_blocks(text, 0), [])[:1000]
+    head = _lines(next(_blocks(text, 0), ""))[:1000]
     headers = {
         separator: header
         for separator in _SEPARATORS
-        if (header := find_header(_rows([head], _Dialect(separator, True)), hints))
+        if (header := find_header(_rows(["".join(head)], _Dialect(separator, True)), hints))
     }
     if not headers:
         return
@@ -51,7 +54,19 @@ def delimited_sheets(text: Text, hints: frozenset[str]) -> Iterator[Sheet]:
     def rows() -> Iterator[Row]:
         return _rows(_blocks(text, skip), dialect, skip + 1)
 
-    yield grid_sheet(text.stream.where, "csv", header, rows, hints, text.encoding)
+    def read(wanted: Sequence[str] | None) -> Iterator[Batch]:
+        blocks, line, rest, wanted = _blocks(text, skip), skip + 1, "", wanted or header.names
+        swallows = partial(_swallows_rows, dialect=dialect)
+        for block in blocks if separator in ",\t;|" and not dialect.spaced else ():
+            rest += block
+            if not (regular := read_regular(rest, line, header, separator, wanted, swallows)):
+                break
+            batch, rest, line = regular
+            yield batch
+        yield from pieces(_rows(chain([rest], blocks), dialect, line), header, hints, wanted)
+
+    sheet = grid_sheet(text.stream.where, "csv", header, rows, hints, text.encoding)
+    yield replace(sheet, read=lambda wanted: gathered(read(wanted)))
 
 
 def _is_prose(header: Header, separator: str, name: str) -> bool:
@@ -61,19 +76,23 @@ def _is_prose(header: Header, separator: str, name: str) -> bool:
     return separator == "，" or (separator != "\t" and name.lower().endswith(".txt"))
 
 
-def _blocks(text: Text, skip: int) -> Iterator[list[str]]:
+def _blocks(text: Text, skip: int) -> Iterator[str]:
     with text.open(newline="", limit_lines=True) as file:
         for _ in range(skip):
             file.readline()
-        while lines := file.readlines(_BLOCK_CHARS):
-            yield lines
+        while block := file.read(_BLOCK_CHARS):
+            yield block + file.readline()
 
 
-def _rows(blocks: Iterable[list[str]], dialect: _Dialect, first_line: int = 1) -> Iterator[Row]:
+def _lines(block: str) -> list[str]:
+    return io.StringIO(block, newline="").readlines()
+
+
+def _rows(blocks: Iterable[str], dialect: _Dialect, first_line: int = 1) -> Iterator[Row]:
     """Parse a block of lines at a time, so that after a fault the parser can start again on the very next line."""
     lines: list[str] = []
-    for more in chain(blocks, [[]]):
-        lines += more
+    for more in chain(filter(None, blocks), [""]):
+        lines += _lines(more)
         done = 0
         while done < len(lines):
             start = done

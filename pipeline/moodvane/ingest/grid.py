@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 from operator import itemgetter
 
@@ -35,6 +36,11 @@ class Header:
             seen[cell] += 1
             names.append(cell if cell and seen[cell] == 1 else f"{cell or 'column'}_{position + 1}")
         return names
+
+    @cached_property
+    def openers(self) -> list[str]:
+        """The first cells of rows that may be no data: "" for an empty row, then the names, for a repeated header."""
+        return ["", *(mark + name for name in (*self.names, *self.cells) if name for mark in ("", "\ufeff"))]
 
 
 def _trimmed(cells: list[str]) -> list[str]:
@@ -90,7 +96,7 @@ def grid_sheet(
         raise MoodvaneError(f"{where}: more columns than the limit of {MAX_COLUMNS:,}. Delete those not needed.")
 
     def read(wanted: Sequence[str] | None) -> Iterator[Batch]:
-        return gathered(_pieces(_data_rows(rows(), header, hints), names, wanted or names))
+        return gathered(pieces(rows(), header, hints, wanted or names))
 
     early = [cells for _, cells in _data_rows(islice(rows(), SAMPLE_ROWS), header, hints) if isinstance(cells, list)]
     sample = {name: [cells[position] for cells in early] for position, name in enumerate(names)}
@@ -105,7 +111,7 @@ def _data_rows(rows: Iterator[Row], header: Header, hints: frozenset[str]) -> It
         return
     width = plain_width = len(names)
     named_width = len(_trimmed(header.cells))
-    suspect = {"", *(mark + name for name in (*names, *header.cells) for mark in ("", "\ufeff"))}
+    suspect = set(header.openers)
     order: list[int] | None = None
     for row in rows:
         line, cells = row
@@ -147,7 +153,8 @@ def _one_column(rows: Iterator[Row]) -> Iterator[Row]:
         yield line, _misfit(cells, 1) if extra else cells
 
 
-def _pieces(rows: Iterator[Row], names: list[str], wanted: Sequence[str]) -> Iterator[Batch]:
+def pieces(rows: Iterator[Row], header: Header, hints: frozenset[str], wanted: Sequence[str]) -> Iterator[Batch]:
+    rows, names = _data_rows(rows, header, hints), header.names
     picks = {name: itemgetter(names.index(name)) for name in wanted}
     while piece := list(islice(rows, _PIECE_ROWS)):
         rejects = [Reject(line, cells) for line, cells in piece if type(cells) is str]

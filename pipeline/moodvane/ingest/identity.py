@@ -118,7 +118,7 @@ def _strangers(rows: Ints, keys: NDArray[np.uint64], fields: Fields, times: Time
 
     That is no edit: the column called "id" holds the user's or the post's.
     """
-    if len(np.unique(keys[rows])) == len(rows):
+    if np.diff(np.sort(keys[rows])).all():
         return rows[:0]
     rows = rows[np.lexsort((times.utc[rows], keys[rows]))]
     firsts = rows[np.searchsorted(keys[rows], keys[rows])]

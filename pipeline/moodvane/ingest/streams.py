@@ -19,6 +19,7 @@ from moodvane.errors import MoodvaneError
 from moodvane.ingest.options import DUMP_SUFFIXES, EXPANSION_GRACE_BYTES, MAX_EXPANSION, MAX_LINE_BYTES
 
 HEAD_BYTES = 2**20
+_GZIP, _ZSTD = b"\x1f\x8b", (b"\x28\xb5\x2f\xfd", b"\x50\x2a\x4d\x18")
 _READ = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030"]
 # Candidates too, so that they are not mistaken for GBK; but nearly any bytes pass as these, so the user must say so.
 _ONLY_ON_REQUEST = ["cp1252", "big5"]
@@ -38,21 +39,28 @@ class Stream:
     @contextmanager
     def open(self, *, limit_lines: bool = False) -> Iterator[IO[bytes]]:
         with ExitStack() as stack:
-            file: Any = stack.enter_context(self.open_packed())
-            magic = file.read(4)
-            file.seek(0)
-            if magic.startswith(b"\x1f\x8b"):
-                file = stack.enter_context(gzip.open(file))
-            elif magic in (b"\x28\xb5\x2f\xfd", b"\x50\x2a\x4d\x18"):
-                file = _Zstd(file)
-            yield io.BufferedReader(_Limited(file, self, limit_lines))
+            packed = stack.enter_context(self.open_packed())
+            magic = packed.read(4)
+            packed.seek(0)
+            file: Any = packed
+            if magic.startswith(_GZIP):
+                file = stack.enter_context(gzip.open(packed))
+            elif magic in _ZSTD:
+                file = _Zstd(packed)
+            yield io.BufferedReader(_Limited(file, packed, self, limit_lines))
 
     def head(self) -> bytes:
+        """Unpacking is far quicker than parsing, so a packed file is read on to where the limit first applies."""
+        with self.open_packed() as packed:
+            is_packed = packed.read(4).startswith((_GZIP, *_ZSTD))
         with self.open() as file:
-            return file.read(HEAD_BYTES)
+            head = file.read(HEAD_BYTES)
+            for _ in range(EXPANSION_GRACE_BYTES // HEAD_BYTES if is_packed else 0):
+                file.read(HEAD_BYTES)
+        return head
 
-    def check_expansion(self, unpacked: int) -> None:
-        if unpacked > max(EXPANSION_GRACE_BYTES, MAX_EXPANSION * self.packed_size):
+    def check_expansion(self, unpacked: int, packed: int) -> None:
+        if unpacked > max(EXPANSION_GRACE_BYTES, MAX_EXPANSION * min(packed, self.packed_size)):
             raise MoodvaneError(
                 f"{self.where}: unpacks to over {MAX_EXPANSION} times its size, the limit. "
                 "If it is a real dump, unpack it yourself."
@@ -82,8 +90,8 @@ class _Zstd:
 
 
 class _Limited(io.RawIOBase):
-    def __init__(self, file: IO[bytes], stream: Stream, limit_lines: bool) -> None:
-        self._file, self._stream, self._limit_lines = file, stream, limit_lines
+    def __init__(self, file: IO[bytes], packed: IO[bytes], stream: Stream, limit_lines: bool) -> None:
+        self._file, self._packed, self._stream, self._limit_lines = file, packed, stream, limit_lines
         self._total = self._line_start = 0
 
     def readable(self) -> bool:
@@ -93,7 +101,7 @@ class _Limited(io.RawIOBase):
         data = self._file.read(len(buffer))
         buffer[: len(data)] = data
         self._total += len(data)
-        self._stream.check_expansion(self._total)
+        self._stream.check_expansion(self._total, self._packed.tell())
         if b"\n" in data or b"\r" in data:
             self._line_start = self._total
         elif self._limit_lines and self._total - self._line_start > MAX_LINE_BYTES:
@@ -112,7 +120,7 @@ def open_location(location: str) -> Stream:
 
 def members(stream: Stream, archive: zipfile.ZipFile) -> list[Stream]:
     """The dumps in a zip archive, without the hidden files that macOS and Office leave."""
-    stream.check_expansion(sum(info.file_size for info in archive.infolist()))
+    stream.check_expansion(sum(info.file_size for info in archive.infolist()), stream.packed_size)
     found = []
     for info in archive.infolist():
         path = PurePosixPath(info.filename)
