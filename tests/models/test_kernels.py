@@ -1,12 +1,13 @@
 """The CPU kernels against torch's own operators."""
 
+import numba
 import numpy as np
 import pytest
 import torch
 from torch import nn
 
 from moodvane_models import kernels
-from moodvane_models.kernels.arithmetic import sigmoid, tanh
+from moodvane_models.kernels.lanes import LANES, load, sigmoid, store, tanh
 from moodvane_models.layers.attention import AdditiveAttention
 from moodvane_models.layers.recurrent import GRU
 
@@ -23,9 +24,15 @@ def threads(request):
 
 
 def test_tanh_and_sigmoid_are_exact_to_the_stated_error():
-    points = np.concatenate([np.linspace(-12, 12, 4001), [-1e30, 1e30]]).astype(np.float32)
-    assert np.abs([tanh(x) for x in points] - np.tanh(points)).max() < 2e-6
-    assert np.abs([sigmoid(x) for x in points] - torch.sigmoid(torch.from_numpy(points)).numpy()).max() < 2e-6
+    @numba.njit
+    def both(points, out):
+        for start in range(0, len(points), LANES):
+            store(out, start, tanh(load(points, start)))
+            store(out, len(points) + start, sigmoid(load(points, start)))
+
+    points = np.concatenate([np.linspace(-20, 20, 4094), [-1e30, 1e30]]).astype(np.float32)
+    both(points, out := np.empty((2, len(points)), np.float32))
+    assert np.abs(out - [np.tanh(points), torch.sigmoid(torch.from_numpy(points)).numpy()]).max() < 2e-6
 
 
 @pytest.mark.parametrize("bidirectional", [True, False])
@@ -58,7 +65,7 @@ def test_folded_gru_and_fused_attention_equal_torchs(batch, steps, size, hidden)
     for _ in range(2):  # the second round has other weights, which the folded table must follow
         with kernels.plain():
             expected = results()
-        torch.testing.assert_close(results(), expected, atol=1e-5, rtol=1e-4)
+        torch.testing.assert_close(results(), expected, atol=1e-4, rtol=1e-4)
         assert torch.equal(results(slice(-1, None))[0], results()[0][-1:])
         embedding.weight.mul_(-1.5)
 
@@ -71,3 +78,15 @@ def test_lengths_and_ids_out_of_range_are_refused():
     for word in (5, -1):
         with pytest.raises(IndexError):
             layer.over_tokens(embedding, torch.tensor([[word]]), torch.tensor([1]))
+
+
+@torch.no_grad()
+def test_the_integer_product_cannot_overflow():
+    embedding, layer = nn.Embedding(5, 3), GRU(3, 256).eval()
+    for weight in layer.parameters():
+        weight.fill_(0.5)
+    layer.gru.weight_hh_l0[256:512] = -0.5  # the update gate opens, so every state reaches one
+    ids, lengths = torch.ones(1, 9, dtype=torch.long), torch.tensor([9])
+    with kernels.plain():
+        expected = layer.over_tokens(embedding, ids, lengths)
+    torch.testing.assert_close(layer.over_tokens(embedding, ids, lengths), expected, atol=1e-3, rtol=0)

@@ -5,14 +5,22 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import torch
+from torch.nn import functional
 
-from moodvane_models.kernels.arithmetic import ROWS
+from moodvane_models.kernels.lanes import LANES
+from moodvane_models.kernels.product import ROWS
 
 _TOKENS_PER_THREAD = 1024  # less than this is done before a thread has started
 
 
 def array(tensor: torch.Tensor) -> np.ndarray:
     return tensor.detach().contiguous().numpy()
+
+
+def whole_lanes(tensor: torch.Tensor, *dimensions: int) -> torch.Tensor:
+    """Padded with zeros until these dimensions, counted from the end, fill whole vectors."""
+    ends = [-tensor.shape[each] % LANES if each in dimensions else 0 for each in range(-1, min(dimensions) - 1, -1)]
+    return functional.pad(tensor, [side for end in ends for side in (0, end)]) if any(ends) else tensor
 
 
 def checked_lengths(lengths: torch.Tensor, padded: torch.Tensor) -> np.ndarray:

@@ -1,15 +1,21 @@
 """torch.nn.GRU's recurrence and its gradient, with no work on padding.
 
 ROWS sequences of like length step through time together. The input side of the gates is looked up, not computed:
-token (b, t) uses `table[ids[b, t]]`. Shapes: B sequences, T steps, D directions, H units.
+token (b, t) uses `table[ids[b, t]]`. Shapes: B sequences, T steps, D directions, H units, a multiple of LANES.
 """
 
 import numpy as np
-from numba import float32
 
-from moodvane_models.kernels.arithmetic import ROWS, kernel, multiply, scratch, sigmoid, tanh
+from moodvane_models.kernels.lanes import LANES, inlined, kernel, load, prefetch, sigmoid, spread, store, tanh
+from moodvane_models.kernels.product import ROWS, UNIT, multiply, scratch
 
 KEPT = 5  # for the gradient: reset gate, update gate, candidate, its hidden side, previous state
+
+
+@inlined
+def _clear(array: np.ndarray, place: int, size: int) -> None:
+    for unit in range(0, size, LANES):
+        store(array, place * size + unit, spread(0.0))
 
 
 @kernel
@@ -19,50 +25,54 @@ def forward(
     direction: int,
     table: np.ndarray,  # [any, D, 3H]
     ids: np.ndarray,  # [B, T]
-    panels: np.ndarray,  # weight_hh, packed
+    panels: np.ndarray,  # weight_hh, packed as floats or as integers
+    scale: float,  # what a count of its product is worth
     candidate_bias: np.ndarray,  # [H], the one hidden bias that cannot be folded into the table
-    initial: np.ndarray,  # [D, B, H]
+    initial: np.ndarray,  # [D, B, H]; its type, float32 or int16, is that of the product's operand
     states: np.ndarray,  # out [B, T, D, H]
     kept: np.ndarray,  # out [B, T, D, KEPT, H], or empty when no gradient is wanted
 ) -> None:
-    size, keep = len(candidate_bias), kept.size > 0
+    _, steps, directions, size = states.shape
+    keep, one, onwards = kept.size > 0, UNIT if initial.itemsize == 2 else 1, -1 if direction else 1
     rows, product = np.arange(ROWS), scratch(panels)
-    hidden, gates = np.zeros((ROWS, size), np.float32), np.empty((ROWS, 2 * size), np.float32)
+    hidden, operand = np.zeros((ROWS, size), np.float32), np.zeros((ROWS, size), initial.dtype)
     for start in range(0, len(order), ROWS):
         count = min(ROWS, len(order) - start)
         for row in range(count):
             sequence = order[start + row]
             for unit in range(size):
-                hidden[row, unit] = initial[direction, sequence, unit]
-            states[sequence, lengths[sequence] :, direction] = 0
-            if keep:
-                kept[sequence, lengths[sequence] :, direction] = 0
+                operand[row, unit] = initial[direction, sequence, unit]
+                hidden[row, unit] = operand[row, unit] / one
+            for time in range(lengths[sequence], steps):
+                _clear(states, (sequence * steps + time) * directions + direction, size)
+                _clear(kept, (sequence * steps + time) * directions + direction, KEPT * size * keep)
         for step in range(lengths[order[start]]):
-            multiply(hidden, rows, panels, product)
+            multiply(operand, rows, panels, product)
             while lengths[order[start + count - 1]] <= step:
                 count -= 1
             for row in range(count):
                 sequence = order[start + row]
-                word = ids[sequence, lengths[sequence] - 1 - step if direction else step]
-                for unit in range(2 * size):
-                    gates[row, unit] = sigmoid(table[word, direction, unit] + product[row, unit])
-            for row in range(count):
-                sequence = order[start + row]
                 time = lengths[sequence] - 1 - step if direction else step
-                given, own = table[ids[sequence, time], direction, 2 * size :], product[row, 2 * size :]
-                reset, update, state = gates[row, :size], gates[row, size:], states[sequence, time, direction]
-                if keep:
-                    memo = kept[sequence, time, direction]
-                    for unit in range(size):
-                        memo[0, unit], memo[1, unit], memo[4, unit] = reset[unit], update[unit], hidden[row, unit]
-                    for unit in range(size):
-                        memo[3, unit] = own[unit] + candidate_bias[unit]
-                        memo[2, unit] = tanh(given[unit] + reset[unit] * memo[3, unit])
-                for unit in range(size):
-                    candidate = tanh(given[unit] + reset[unit] * (own[unit] + candidate_bias[unit]))
-                    state[unit] = candidate + update[unit] * (hidden[row, unit] - candidate)
-                for unit in range(size):
-                    hidden[row, unit] = state[unit]
+                place, own = (sequence * steps + time) * directions + direction, row * product.shape[1]
+                given = (ids[sequence, time] * directions + direction) * 3 * size
+                coming = (ids[sequence, min(max(time + onwards, 0), steps - 1)] * directions + direction) * 3 * size
+                for unit in range(0, size, LANES):
+                    r, z, n = unit, size + unit, 2 * size + unit
+                    prefetch(table, coming + r)  # the table is far larger than the cache
+                    prefetch(table, coming + z)
+                    prefetch(table, coming + n)
+                    reset = sigmoid(load(product, own + r) * scale + load(table, given + r))
+                    update = sigmoid(load(product, own + z) * scale + load(table, given + z))
+                    own_candidate = load(product, own + n) * scale + load(candidate_bias, unit)
+                    candidate = tanh(reset * own_candidate + load(table, given + n))
+                    previous = load(hidden, row * size + unit)
+                    state = update * (previous - candidate) + candidate
+                    store(hidden, row * size + unit, state)
+                    store(operand, row * size + unit, state * one)
+                    store(states, place * size + unit, state)
+                    if keep:
+                        for part, value in enumerate((reset, update, candidate, own_candidate, previous)):
+                            store(kept, (place * KEPT + part) * size + unit, value)
 
 
 @kernel
@@ -77,12 +87,12 @@ def backward(
     d_hidden_side: np.ndarray,  # out [B, T, D, 3H]
     d_initial: np.ndarray,  # out [D, B, H], zeroed; carries the gradient back through time
 ) -> None:
-    size, one = d_states.shape[3], float32(1)
-    flat = d_hidden_side.reshape(-1, 3 * size)
+    batch, steps, directions, size = d_states.shape
     rows, product = np.zeros(ROWS, np.int64), scratch(panels)
     for sequence in order:
-        d_input_side[sequence, lengths[sequence] :, direction] = 0
-        d_hidden_side[sequence, lengths[sequence] :, direction] = 0
+        for time in range(lengths[sequence], steps):
+            _clear(d_input_side, (sequence * steps + time) * directions + direction, 3 * size)
+            _clear(d_hidden_side, (sequence * steps + time) * directions + direction, 3 * size)
     for start in range(0, len(order), ROWS):
         count = 0
         for step in range(lengths[order[start]] - 1, -1, -1):
@@ -91,27 +101,22 @@ def backward(
             for row in range(count):
                 sequence = order[start + row]
                 time = lengths[sequence] - 1 - step if direction else step
-                rows[row] = (sequence * d_states.shape[1] + time) * d_states.shape[2] + direction
-                memo, carry = kept[sequence, time, direction], d_initial[direction, sequence]
-                given, own = d_input_side[sequence, time, direction], flat[rows[row]]
-                d_update, d_candidate, d_own_candidate = given[size:], given[2 * size :], own[2 * size :]
-                for unit in range(size):
-                    carry[unit] += d_states[sequence, time, direction, unit]
-                for unit in range(size):
-                    d_candidate[unit] = carry[unit] * (one - memo[1, unit]) * (one - memo[2, unit] * memo[2, unit])
-                for unit in range(size):
-                    update = memo[1, unit]
-                    d_update[unit] = carry[unit] * (memo[4, unit] - memo[2, unit]) * update * (one - update)
-                for unit in range(size):
-                    d_own_candidate[unit] = d_candidate[unit] * memo[0, unit]
-                for unit in range(size):
-                    given[unit] = d_own_candidate[unit] * memo[3, unit] * (one - memo[0, unit])
-                for unit in range(2 * size):
-                    own[unit] = given[unit]
-                for unit in range(size):
-                    carry[unit] *= memo[1, unit]
-            multiply(flat, rows, panels, product)
+                rows[row] = place = (sequence * steps + time) * directions + direction
+                for unit in range(0, size, LANES):
+                    memo, gates = place * KEPT * size + unit, place * 3 * size + unit
+                    carry = (direction * batch + sequence) * size + unit
+                    reset, update, candidate = load(kept, memo), load(kept, memo + size), load(kept, memo + 2 * size)
+                    own_candidate, previous = load(kept, memo + 3 * size), load(kept, memo + 4 * size)
+                    d_state = load(d_initial, carry) + load(d_states, place * size + unit)
+                    d_candidate = d_state * (1.0 - update) * (1.0 - candidate * candidate)
+                    d_update = d_state * (previous - candidate) * update * (1.0 - update)
+                    d_reset = d_candidate * own_candidate * reset * (1.0 - reset)
+                    for gate, d_gate in enumerate((d_reset, d_update, d_candidate)):
+                        store(d_input_side, gates + gate * size, d_gate)
+                        store(d_hidden_side, gates + gate * size, d_gate * reset if gate == 2 else d_gate)
+                    store(d_initial, carry, d_state * update)
+            multiply(d_hidden_side, rows, panels, product)
             for row in range(count):
-                carry = d_initial[direction, order[start + row]]
-                for unit in range(size):
-                    carry[unit] += product[row, unit]
+                for unit in range(0, size, LANES):
+                    carry = (direction * batch + order[start + row]) * size + unit
+                    store(d_initial, carry, load(d_initial, carry) + load(product, row * product.shape[1] + unit))

@@ -1,12 +1,13 @@
 """Additive attention: e = u . tanh(Wh + b), a softmax over time, and the weighted sum of the states."""
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
 from moodvane_models import kernels
-from moodvane_models.kernels.arithmetic import pack
 from moodvane_models.kernels.attention import attend
-from moodvane_models.kernels.calling import array, checked_lengths, over_sequences
+from moodvane_models.kernels.calling import array, checked_lengths, over_sequences, whole_lanes
+from moodvane_models.kernels.product import pack
 
 
 class AdditiveAttention(nn.Module):
@@ -28,8 +29,9 @@ class AdditiveAttention(nn.Module):
         batch, steps, size = states.shape
         if size != self.project.in_features:
             raise ValueError("the states do not fit the attention's size")
-        summary, weights = torch.zeros(batch, size), torch.zeros(batch, steps)
-        parameters = pack(array(self.project.weight)), array(self.project.bias), array(self.query.weight[0])
-        outputs = summary.numpy(), weights.numpy()
-        over_sequences(attend, checked_lengths(lengths, states), array(states), *parameters, *outputs)
-        return summary, weights
+        padded = array(whole_lanes(states, -1))
+        summary, weights = np.empty((batch, padded.shape[2]), np.float32), np.zeros((batch, steps), np.float32)
+        panels = pack(array(whole_lanes(self.project.weight, -1, -2)))
+        bias, query = (array(whole_lanes(each, -1)) for each in (self.project.bias, self.query.weight[0]))
+        over_sequences(attend, checked_lengths(lengths, states), padded, panels, bias, query, summary, weights)
+        return torch.from_numpy(summary[:, :size]), torch.from_numpy(weights)

@@ -10,8 +10,8 @@ from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
 from moodvane_models import kernels
 from moodvane_models.kernels import gru
-from moodvane_models.kernels.arithmetic import linear_rows, pack
-from moodvane_models.kernels.calling import array, checked_lengths, over_sequences
+from moodvane_models.kernels.calling import array, checked_lengths, over_sequences, whole_lanes
+from moodvane_models.kernels.product import aligned, linear_rows, pack, pack_integers
 
 
 class GRU(nn.Module):
@@ -37,16 +37,20 @@ class GRU(nn.Module):
         weight_ih, bias, weight_hh, candidate_bias = self._weights()
         table = functional.linear(x, weight_ih, bias).float()  # [B, T, directions * 3H]
         initial = torch.zeros(self.directions, batch, self.hidden_size) if initial is None else initial.float()
-        return _Recurrence.apply(table, weight_hh, candidate_bias, initial, lengths, torch.is_grad_enabled())
+        initial, keep = whole_lanes(initial, -1), torch.is_grad_enabled()
+        return self._unpadded(_Recurrence.apply(table, weight_hh, candidate_bias, initial, lengths, keep))
 
     def over_tokens(self, embedding: nn.Embedding, ids: Tensor, lengths: Tensor) -> Tensor:
-        """The same as `self(embedding(ids), lengths)`. When scoring, a word's input product is computed only once."""
+        """The same as `self(embedding(ids), lengths)`. When scoring, a word's input product is computed only once.
+
+        The hidden product is then done in 16-bit integers, which keeps the states within about 1e-4 of torch's.
+        """
         if self.training or torch.is_grad_enabled() or not kernels.serve(embedding.weight):
             return self(embedding(ids), lengths)
         stamp = [(weight.data_ptr(), weight._version) for weight in (embedding.weight, *self.parameters())]
         if self._folded is None or self._folded.stamp != stamp:
             self._folded = _FoldedEmbedding(stamp, embedding.weight, *self._weights())
-        return self._folded.run(array(ids.long()), checked_lengths(lengths, ids))
+        return self._unpadded(self._folded.run(array(ids.long()), checked_lengths(lengths, ids)))
 
     def train(self, mode: bool = True) -> Self:
         if mode != self.training:
@@ -57,11 +61,18 @@ class GRU(nn.Module):
         return self.__dict__ | {"_folded": None}
 
     def _weights(self) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-        """Input weight and bias of all directions as one layer, hidden weights [D, 3H, H], candidate biases [D, H]."""
-        weight_ih, weight_hh, bias_ih, bias_hh = map(torch.stack, zip(*self.gru.all_weights, strict=True))
-        gate_bias, candidate_bias = bias_hh.split(2 * self.hidden_size, dim=1)
-        bias = bias_ih + functional.pad(gate_bias, (0, self.hidden_size))
-        return weight_ih.flatten(0, 1), bias.flatten(), weight_hh, candidate_bias
+        """Input weight and bias of all directions as one layer, hidden weights [D, 3H, H], candidate biases [D, H].
+
+        H is rounded up to whole vectors, with units that have no weights and so stay at zero.
+        """
+        stacked = (torch.stack(each).unflatten(1, (3, -1)) for each in zip(*self.gru.all_weights, strict=True))
+        weight_ih, weight_hh, bias_ih, bias_hh = stacked  # [D, 3, H, ...]
+        bias = whole_lanes(bias_ih + bias_hh * torch.tensor([[1.0], [1.0], [0.0]]), -1).flatten()
+        weight_hh = whole_lanes(weight_hh, -1, -2).flatten(1, 2)
+        return whole_lanes(weight_ih, -2).flatten(0, 2), bias, weight_hh, whole_lanes(bias_hh[:, 2], -1)
+
+    def _unpadded(self, states: Tensor) -> Tensor:
+        return states[..., : self.hidden_size].flatten(2)
 
 
 class _FoldedEmbedding:
@@ -70,8 +81,8 @@ class _FoldedEmbedding:
     def __init__(self, stamp: object, vectors: Tensor, weight: Tensor, bias: Tensor, hidden: Tensor, last: Tensor):
         self.stamp = stamp
         self._vectors, self._input_panels, self._bias = array(vectors), pack(array(weight)), array(bias)
-        self._panels, self._candidate_bias = [pack(each) for each in array(hidden)], array(last)
-        self._table = np.empty((len(vectors), len(bias)), np.float32)
+        self._panels, self._candidate_bias = [pack_integers(each) for each in array(hidden)], array(last)
+        self._table = aligned((len(vectors), len(bias)))
         self._filled = np.zeros(len(vectors), bool)
 
     def run(self, ids: np.ndarray, lengths: np.ndarray) -> Tensor:
@@ -81,7 +92,7 @@ class _FoldedEmbedding:
         linear_rows(self._vectors, missing, self._input_panels, self._bias, self._table)
         self._filled[missing] = True
         directions, size = self._candidate_bias.shape
-        initial = np.zeros((directions, len(ids), size), np.float32)
+        initial = np.zeros((directions, len(ids), size), np.int16)
         return _run(self._table, ids, lengths, self._panels, self._candidate_bias, initial, keep=False)[0]
 
 
@@ -92,7 +103,7 @@ class _Recurrence(torch.autograd.Function):
     ) -> Tensor:
         ids = np.arange(table.shape[0] * table.shape[1]).reshape(table.shape[:2])
         ctx.lengths, ctx.weight_hh = checked_lengths(lengths, table), array(weight_hh)
-        panels = [pack(each) for each in ctx.weight_hh]
+        panels = [(pack(each), 1.0) for each in ctx.weight_hh]
         states, ctx.kept = _run(array(table), ids, ctx.lengths, panels, array(candidate_bias), array(initial), keep)
         return states
 
@@ -100,7 +111,7 @@ class _Recurrence(torch.autograd.Function):
     def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor | None, ...]:
         batch, steps, directions, _, size = ctx.kept.shape
         d_states = array(gradients[0].float()).reshape(batch, steps, directions, size)
-        d_input, d_hidden = (torch.from_numpy(np.empty((*d_states.shape[:3], 3 * size), np.float32)) for _ in range(2))
+        d_input, d_hidden = (torch.from_numpy(aligned((*d_states.shape[:3], 3 * size))) for _ in range(2))
         d_initial = torch.zeros(directions, batch, size)
         for direction, weight in enumerate(ctx.weight_hh):
             outputs = d_input.numpy(), d_hidden.numpy(), d_initial.numpy()
@@ -115,17 +126,17 @@ def _run(
     table: np.ndarray,
     ids: np.ndarray,
     lengths: np.ndarray,
-    panels: list[np.ndarray],
+    panels: list[tuple[np.ndarray, float]],
     candidate_bias: np.ndarray,
     initial: np.ndarray,
     keep: bool,
 ) -> tuple[Tensor, np.ndarray]:
     directions, size = candidate_bias.shape
     table = table.reshape(-1, directions, 3 * size)
-    states = np.empty((*ids.shape, directions, size), np.float32)
-    kept = np.empty((len(ids) * keep, ids.shape[1], directions, gru.KEPT, size), np.float32)
+    states = aligned((*ids.shape, directions, size))
+    kept = aligned((len(ids) * keep, ids.shape[1], directions, gru.KEPT, size))
     for each in range(directions):
         over_sequences(
-            gru.forward, lengths, each, table, ids, panels[each], candidate_bias[each], initial, states, kept
+            gru.forward, lengths, each, table, ids, *panels[each], candidate_bias[each], initial, states, kept
         )
-    return torch.from_numpy(states).flatten(2), kept
+    return torch.from_numpy(states), kept

@@ -16,9 +16,9 @@ TERMS = 8
 _FEWEST_MENTIONS = 3
 _WEAKEST = 10.8  # G-test, at 0.001
 _FILLERS = frozenset(
-    """the and that this with for you your was were are have has had but not its it's i'm they them their there then than
-    what when who how just very really also been from will would can could about all any out get got our one too is it to
-    of in on my me at as be so or if an we he she his her do did does am i a
+    """the and that this with for you your was were are have has had but not its it's i'm they them their there then
+    than what when who how just very really also been from will would can could about all any out get got our one too is
+    it to of in on my me at as be so or if an we he she his her do did does am i a
     的 了 是 我 你 他 她 就 都 也 在 和 啊 吧 吗 呢 有 这 那 我们 你们 他们 这个 那个 这些 就是 还是 但是 因为 所以
     如果 什么 怎么 一个 这样 这么 那么 已经 可以 真的 觉得 感觉 自己 然后 而且 不是 没有 还有""".split()  # noqa: SIM905
 )

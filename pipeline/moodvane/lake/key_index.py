@@ -20,7 +20,9 @@ class KeyIndex:
 
     def add(self, keys: pa.ChunkedArray, number: int) -> None:
         new = np.sort(_entries(keys, number))
-        self._entries = np.insert(self._entries, np.searchsorted(self._entries, new), new)
+        self._entries.resize(len(self._entries) + len(new), refcheck=False)  # in place: a copy would double the peak
+        self._entries[len(self._entries) - len(new) :] = new
+        self._entries.sort(kind="stable")  # which merges two sorted runs in one pass
 
     def candidates(self, keys: pa.ChunkedArray) -> list[int]:
         """The number of every segment that holds one of these keys, and rarely of one that does not."""

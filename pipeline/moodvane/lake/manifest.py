@@ -45,6 +45,10 @@ class Reading:
     rows: int = 0
     rejected: int = 0
     segments: list[int] = field(default_factory=list)
+    key_files: int = 0
+
+    def keys_path(self, part: int) -> str:
+        return f"keys/{self.name}-{part}.parquet"
 
     @property
     def rejects_path(self) -> str:

@@ -33,22 +33,22 @@ class Staging:
     def add(self, chunks: Iterable[Chunk], earlier: Reading | None) -> None:
         """`earlier` is a reading that this one replaces: of the file's first part, or with other options."""
         misread = set(earlier.segments) if earlier and earlier.options != self.reading.options else set()
-        seen = []
         try:
             for chunk in chunks:
                 self.reading.rows += len(chunk.comments) + len(chunk.rejects)
                 self.rejects += chunk.rejects
                 for start in range(0, len(chunk.comments), SEGMENT_ROWS):
                     comments = merge.distinct(self._conform(chunk.comments.slice(start, SEGMENT_ROWS)))
-                    seen += comments["key"].chunks
+                    parquet.write(self._lake, self.reading.keys_path(self.reading.key_files), comments.select(["key"]))
+                    self.reading.key_files += 1
                     self._store(self._new_or_changed(comments, misread))
-            keys = pa.chunked_array(seen, pa.binary(16))
             if earlier:
-                self._withdraw(earlier, keys)
+                self._withdraw(earlier)
                 self.reading.segments += earlier.segments
-            parquet.write(self._lake, f"keys/{self.reading.name}.parquet", pa.table({"key": keys}))
             self._write_rejects()
         except BaseException:
+            for part in range(self.reading.key_files):
+                self._lake.remove(self.reading.keys_path(part))
             for number in self.segments.keys() - self._manifest.segments.keys():
                 self._lake.remove(segments.path(self.segments[number]))
             raise
@@ -96,19 +96,26 @@ class Staging:
             self.reading.segments.append(number)
             self.stored += len(comments)
 
-    def _withdraw(self, earlier: Reading, keys: pa.ChunkedArray) -> None:
+    def _withdraw(self, earlier: Reading) -> None:
         """Retire what only the earlier reading vouched for, such as a last line that was cut short."""
-        gone = _without(self._keys(earlier), keys)
-        for other in self._manifest.readings.values():
-            if len(gone) and other is not earlier:
-                gone = _without(gone, self._keys(other))
+        others = [self.reading, *(other for other in self._manifest.readings.values() if other is not earlier)]
+        for part in range(earlier.key_files):
+            gone = self._keys(earlier, part)
+            # A grown file has the same keys in the same part, so that one is tried first.
+            places = [(other, each) for other in others for each in range(other.key_files)]
+            for place in sorted(places, key=lambda place: place[0] is not self.reading or place[1] != part):
+                if len(gone):
+                    gone = gone.filter(pc.invert(pc.is_in(gone, self._keys(*place).combine_chunks())))
+            self._retire(gone)
+
+    def _retire(self, gone: pa.ChunkedArray) -> None:
         for number in self._index.candidates(gone) if len(gone) else ():
             if segment := self.segments.get(number):
                 found = pc.is_in(segments.read(self._lake, segment, ["key"])["key"], gone.combine_chunks())
                 self.segments[number] = segments.retire(self._lake, segment, np.flatnonzero(found.to_numpy()))
 
-    def _keys(self, reading: Reading) -> pa.ChunkedArray:
-        return parquet.read(self._lake, f"keys/{reading.name}.parquet")["key"]
+    def _keys(self, reading: Reading, part: int) -> pa.ChunkedArray:
+        return parquet.read(self._lake, reading.keys_path(part))["key"]
 
     def _write_rejects(self) -> None:
         self.reading.rejected = len(self.rejects)
@@ -116,7 +123,3 @@ class Staging:
             rows = [(self._dump.location, reject.line, reject.cause) for reject in self.rejects]
             csv.writer(text := io.StringIO()).writerows([("file", "line", "cause"), *rows])
             self._lake.write(self.reading.rejects_path, text.getvalue().encode("utf-8-sig", "replace"))
-
-
-def _without(keys: pa.ChunkedArray, others: pa.ChunkedArray) -> pa.ChunkedArray:
-    return keys.filter(pc.invert(pc.is_in(keys, others.combine_chunks())))
