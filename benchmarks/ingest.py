@@ -65,9 +65,11 @@ def ingest(path: Path) -> tuple[int, float]:
         return json.loads(result.stdout)["stored"], time.perf_counter() - start
 
 
-def speed(texts: dict[str, list[str]], folder: Path, total: int) -> None:
+def speed(texts: dict[str, list[str]], folder: Path, total: int, only: str) -> None:
     print(f"{'rows a second':40}{'reading':>10}{'ingest':>10}")
     for name, language, ending, with_ids, time_format in SHAPES:
+        if not name.endswith(only):
+            continue
         path = folder / f"dump{ending}"
         write(path, islice(rows(texts[language], with_ids, time_format), total))
         start = time.perf_counter()
@@ -90,7 +92,8 @@ def memory(texts: list[str], folder: Path, gigabytes: float) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--rows", type=int, default=1_000_000)
+    parser.add_argument("--rows", type=int, default=500_000)
+    parser.add_argument("--only", default="", help="just the shapes whose names end in this")
     parser.add_argument("--gigabytes", type=float)
     arguments = parser.parse_args()
     texts = {language: pq.read_table(arguments.data / name)["text"].to_pylist() for language, name in TEXTS.items()}
@@ -98,7 +101,7 @@ def main() -> None:
         if arguments.gigabytes:
             memory(texts["zh"], Path(folder), arguments.gigabytes)
         else:
-            speed(texts, Path(folder), arguments.rows)
+            speed(texts, Path(folder), arguments.rows, arguments.only)
 
 
 if __name__ == "__main__":

@@ -84,7 +84,7 @@ def test_a_file_cut_short_is_refused(dumps, ending):
 @pytest.mark.parametrize("pack", [gzip.compress, zstandard.compress, lambda data: zipped(**{"a.csv": data})])
 def test_a_file_that_unpacks_without_end_is_refused(dumps, pack, monkeypatch):
     monkeypatch.setattr("moodvane.ingest.streams.EXPANSION_GRACE_BYTES", 2**20)
-    with pytest.raises(MoodvaneError, match="500 times its size"):
+    with pytest.raises(MoodvaneError, match="200 times its size"):
         dumps.read(pack(b"text,date\n" + b"\n" * 2**23), "bomb")
 
 

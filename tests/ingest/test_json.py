@@ -35,7 +35,9 @@ def test_shapes(dumps, shape, monkeypatch):
     assert (result["text"], result.rejects) == (["好", "bad"], [])
 
 
-def test_bad_lines_are_rejected_by_number(dumps):
+@pytest.mark.parametrize("block_chars", [1, 40, 2**16])
+def test_bad_lines_are_rejected_by_number(dumps, monkeypatch, block_chars):
+    monkeypatch.setattr(json_values, "_LINES_CHARS", block_chars)
     deep = '{"a":' * 5000 + "1" + "}" * 5000
     result = dumps.read(f'{{"text": "cut\n{A}\n\n[1]\n{deep}\n{{"text": "when?"}}\n{B}\n{{"text"', "dump.jsonl")
     assert result["text"] == ["好", "bad"]
@@ -72,6 +74,7 @@ def test_an_item_of_an_array_is_rejected_with_its_line(dumps):
         ("[" * 100_000, "nested deeper than the limit"),
         ('{\n"a":' * 100_000, "nested deeper than the limit"),
         ('{"a":' * 500 + "1" + "}" * 500, "nested deeper than the limit"),
+        ('{"date": "2024-05-01", "text": "a"}\n{"text":' + "[" * 1010 + "]" * 1010 + "}", "nested deeper"),
         ("{'text': 'a Python dict'}\n", "line 1"),
     ],
     ids=lambda value: value[:20],

@@ -121,7 +121,7 @@ def _swallows_rows(first_line: str, last_line: str, dialect: _Dialect) -> bool:
         return False
     # Its first and last lines are as wide as rows. They are rows if they have a time in the same column.
     columns = [*range(dialect.width), *range(-dialect.width, 0)]
-    return any(_TIME.fullmatch(first[column]) and _TIME.fullmatch(last[column]) for column in columns)
+    return any(_TIME.fullmatch(first[column][:60]) and _TIME.fullmatch(last[column][:60]) for column in columns)
 
 
 def _salvage(line: str, dialect: _Dialect) -> list[str] | str:

@@ -15,6 +15,7 @@ import zstandard
 from moodvane.errors import MoodvaneError
 from moodvane.ingest.delimited import delimited_sheets
 from moodvane.ingest.json_records import json_sheets
+from moodvane.ingest.json_values import too_deep
 from moodvane.ingest.names import fold
 from moodvane.ingest.options import MAX_WORKBOOK_BYTES, ReadOptions
 from moodvane.ingest.parquet import parquet_sheet
@@ -33,6 +34,8 @@ def explained(location: str) -> Iterator[None]:
     """Turn what the libraries raise on a bad file into one line for the user."""
     try:
         yield
+    except RecursionError:
+        raise too_deep(location) from None
     except UnicodeError:
         raise MoodvaneError(f"{location}: some bytes do not fit the encoding of its start. {ENCODING_HINT}") from None
     except (*_DAMAGE, NotImplementedError) as error:

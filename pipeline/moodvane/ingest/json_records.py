@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from itertools import islice
+from itertools import islice, repeat
 from typing import Any
 
 import pyarrow as pa
@@ -11,7 +11,7 @@ import pyarrow as pa
 from moodvane.errors import MoodvaneError
 from moodvane.ingest.json_values import Value, as_rows, json_values, too_deep
 from moodvane.ingest.names import fold, roles_of
-from moodvane.ingest.options import MAX_NESTING
+from moodvane.ingest.options import MAX_COLUMNS, MAX_NESTING
 from moodvane.ingest.sheet import SAMPLE_ROWS, Batch, Reject, Sheet, cell_text, gathered, strings
 from moodvane.ingest.streams import Text
 
@@ -49,7 +49,7 @@ def json_sheets(text: Text, head: str, hints: frozenset[str]) -> Iterator[Sheet]
     paths = list(_comment_paths(roots, (), hints, where)) or [()]
     for path in paths:
         records = list(islice((record for root in roots for record in _at(root, path)), _SAMPLE_VALUES))
-        sample = dict(_sample(records, "", where))
+        sample = dict(islice(_sample(records, "", where), MAX_COLUMNS))
         name = f"{where}, list {'.'.join(path)}" if path and len(paths) > 1 else where
         yield Sheet(name, "json", sample, partial(_read, values, path, path == paths[0]), text.encoding)
 
@@ -59,11 +59,11 @@ def _comment_paths(records: list[Record], path: Path, hints: frozenset[str], whe
     if len(path) > MAX_NESTING:
         raise too_deep(where)
     children = _children(records, lists=True)
-    sample = dict(_sample(records[:SAMPLE_ROWS], "", where, depth=2))
+    sample = dict(islice(_sample(records[:SAMPLE_ROWS], "", where, depth=2), MAX_COLUMNS))
     is_reply = not _STATUS.isdisjoint(sample.keys() | children.keys())
     if has_text := any(_is_text(name, values, hints, is_reply) for name, values in sample.items()):
         yield path
-    for key, below in children.items():
+    for key, below in islice(children.items(), MAX_COLUMNS):
         if key in _REPLIES or not (has_text or key in _CONTEXT):
             yield from _comment_paths(below[:_SAMPLE_VALUES], (*path, key), hints, where)
 
@@ -144,7 +144,7 @@ def _read(
 
 
 def _field(records: Sequence[Any], name: str) -> Sequence[Any]:
-    values: Sequence[Any] = [record.get(name) for record in records]
+    values: Sequence[Any] = list(map(dict.get, records, repeat(name)))
     if "." in name and values.count(None) == len(values):
         values = records
         for key in name.split("."):

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from itertools import count
 from typing import IO, Any
 
 import orjson
@@ -17,6 +18,7 @@ Value = tuple[int, int, dict[str, Any] | str]  # its line, its size, and the obj
 _LENIENT = json.JSONDecoder(strict=False)  # takes NaN, raw tabs and half emoji, which orjson refuses
 _BETWEEN = re.compile(r"[\s,\[\]\ufeff]*")
 _BLOCK_CHARS = 2**20
+_LINES_CHARS = 2**16
 
 
 def json_values(text: Text, head: str) -> Iterator[Value]:
@@ -58,28 +60,33 @@ def _too_long(where: str, line: int) -> MoodvaneError:
 
 
 def _lines(file: IO[str], where: str) -> Iterator[Value]:
-    number = 0
-    while line := file.readline(MAX_JSON_CHARS):
-        number += 1
-        if (size := len(line)) == MAX_JSON_CHARS:
-            raise _too_long(where, number)
+    first = 1
+    while block := file.read(_LINES_CHARS):
+        tail = file.readline(MAX_JSON_CHARS)
+        if len(tail) == MAX_JSON_CHARS:
+            raise _too_long(where, first + block.count("\n"))
+        lines = (block + tail).removesuffix("\n").split("\n")
         try:
-            value = orjson.loads(line)
+            values = list(map(orjson.loads, lines))
         except orjson.JSONDecodeError:
-            if not (line := line.strip("\ufeff, \t\n")):
-                continue
-            try:
-                value = _LENIENT.decode(line)
-            except RecursionError:
-                yield number, 0, f"JSON nested deeper than the limit of {MAX_NESTING} levels"
-                continue
-            except ValueError as error:
-                yield number, 0, f"not valid JSON ({_fault(error)})"
-                continue
-        if type(value) is dict:
-            yield number, size, value
+            values = []
+        if set(map(type, values)) == {dict}:
+            yield from zip(count(first), map(len, lines), values)
         else:
-            yield number, 0, "not a JSON object"
+            for number, line in enumerate(lines, first):
+                if line := line.strip("\ufeff, \t"):
+                    yield number, len(line), _object_or_cause(line)
+        first += len(lines)
+
+
+def _object_or_cause(line: str) -> dict[str, Any] | str:
+    try:
+        value = _LENIENT.decode(line)
+    except RecursionError:
+        return f"JSON nested deeper than the limit of {MAX_NESTING} levels"
+    except ValueError as error:
+        return f"not valid JSON ({_fault(error)})"
+    return value if type(value) is dict else "not a JSON object"
 
 
 def _documents(file: IO[str], where: str) -> Iterator[Value]:

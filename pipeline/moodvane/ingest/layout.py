@@ -138,7 +138,7 @@ def _time_column(sheet: Sheet, columns: list[str]) -> str:
 
 def _gap(one: str, other: str) -> int:
     try:
-        first, second = read_time(one[:100]).value, read_time(other[:100]).value
+        first, second = read_time(one).value, read_time(other).value
     except (ValueError, OverflowError, NeedsCrawlTime, NeedsDateOrder):
         return 0
     return abs(first - second) if min(first, second) > EARLIEST else 0

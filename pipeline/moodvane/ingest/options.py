@@ -12,7 +12,7 @@ MAX_COLUMNS = 2000
 MAX_NESTING = 100
 MAX_WORKBOOK_BYTES = 2**30  # unpacked; a workbook is read in memory
 MAX_WORKBOOK_CELLS = 50_000_000  # one sheet's rows times its columns
-MAX_EXPANSION = 500  # unpacked size over packed size; real dumps reach 5 to 30
+MAX_EXPANSION = 200  # unpacked size over packed size; real dumps reach 5 to 30
 EXPANSION_GRACE_BYTES = 64 * 2**20  # below this unpacked size any ratio is let through
 
 

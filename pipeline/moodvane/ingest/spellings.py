@@ -68,7 +68,8 @@ class NeedsDateOrder(Exception):
 
 
 def clean(text: str) -> str:
-    return _DECORATION.sub("", " ".join(unicodedata.normalize("NFKC", text).lower().split()))
+    """Lower case, without what sites put around a time. Only the start counts, which keeps the patterns quick."""
+    return _DECORATION.sub("", " ".join(unicodedata.normalize("NFKC", text[:100]).lower().split()))
 
 
 @lru_cache(maxsize=4096)

@@ -111,7 +111,7 @@ class TimeReader:
         known = crawl_second is not None and crawl_second > 0
         crawled = datetime.fromtimestamp(crawl_second or 0, ZoneInfo(self.zone)) if known else None
         try:
-            time = spellings.read_time(text[:100], crawled, self.order)
+            time = spellings.read_time(text, crawled, self.order)
         except (ValueError, OverflowError):
             return Time(UNKNOWN)
         except NeedsDateOrder:
@@ -121,7 +121,7 @@ class TimeReader:
             if crawl_second is not None:
                 return Time(UNKNOWN)
             raise MoodvaneError(
-                f"{self.where}: the time {text!r} depends on when the file was crawled. "
+                f"{self.where}: the time {text[:40]!r} depends on when the file was crawled. "
                 "Say when with --crawled-at 'YYYY-MM-DD HH:MM'."
             ) from None
         return time if 0 < time.value < LATEST else Time(UNKNOWN)
