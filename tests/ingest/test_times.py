@@ -69,6 +69,11 @@ def test_a_column_with_no_time_at_all_names_the_option(dumps):
         read(dumps, "12.5", "31.0")
 
 
+def test_an_unknown_zone_is_named(dumps):
+    with pytest.raises(MoodvaneError, match="--source-timezone: unknown time zone 'Mars'"):
+        read(dumps, "2024-05-15", source_timezone="Mars")
+
+
 def test_the_hours_that_daylight_saving_skips_and_repeats(dumps):
     result = read(dumps, "2024-03-10 02:30", "2024-11-03 01:30", source_timezone="America/New_York")
     assert result.times == ["2024-03-10 07:00:00", "2024-11-03 05:30:00"]

@@ -8,9 +8,16 @@ from importlib.resources import files
 from typing import Annotated, Literal, Self
 from zoneinfo import ZoneInfo
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, field_validator, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, model_validator
 
 Names = Annotated[tuple[str, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+
+
+def known_zone(name: str) -> str:
+    try:
+        return ZoneInfo(name).key
+    except (KeyError, OSError, ValueError):
+        raise ValueError(f"unknown time zone {name!r}; use a name such as Asia/Shanghai or UTC") from None
 
 
 class Profile(BaseModel):
@@ -38,19 +45,11 @@ class Profile(BaseModel):
     age: Names = ()  # the "1 year ago" from which the tool estimated its time column
     repost_of: Names = ()  # filled where the text is someone else's
 
-    timezone: str | None = None
+    timezone: Annotated[str, AfterValidator(known_zone)] | None = None
     date_order: Literal["dmy", "mdy", "ymd"] | None = None
     unique_ids: bool = False  # ids tell comments apart across files, however short they are
     replace: tuple[tuple[re.Pattern[str], str], ...] = ()  # (pattern, replacement) pairs for the text
     topic_in_path: re.Pattern[str] | None = None  # its first group is the topic
-
-    @field_validator("timezone")
-    @classmethod
-    def _known_zone(cls, name: str | None) -> str | None:
-        try:
-            return name and ZoneInfo(name).key
-        except (KeyError, OSError, ValueError):
-            raise ValueError(f"unknown time zone {name!r}; use a name such as Asia/Shanghai") from None
 
     @model_validator(mode="after")
     def _usable_patterns(self) -> Self:

@@ -14,9 +14,10 @@ from moodvane.ingest.counts import read_counts
 from moodvane.ingest.identity import Fields, Identities
 from moodvane.ingest.layout import Layout
 from moodvane.ingest.options import MAX_TEXT_CHARS, ReadOptions
+from moodvane.ingest.profiles import known_zone
 from moodvane.ingest.sheet import Batch, Reject
 from moodvane.ingest.spellings import DAY, SECOND, age_of
-from moodvane.ingest.times import UNKNOWN, Ints, TimeReader, Times, known_zone, matches
+from moodvane.ingest.times import UNKNOWN, Ints, TimeReader, Times, matches
 
 _UTC = pa.timestamp("us", "UTC")
 SCHEMA = pa.schema(
@@ -54,9 +55,12 @@ class RowReader:
         self.source = options.source or profile.source or "default"
         named_utc = re.search(r"(?i)[\W_](utc|gmt)\W?$", layout.columns["time"][0])
         zone = "UTC" if named_utc else options.source_timezone or profile.timezone or options.home_timezone or "UTC"
-        self.zone = known_zone(zone)
+        try:
+            self.zone = known_zone(zone)
+        except ValueError as error:
+            raise MoodvaneError(f"--source-timezone: {error}.") from None
         order = options.date_order or profile.date_order
-        self._times = TimeReader(where, self.zone, known_zone(options.home_timezone or zone), order, settle_order)
+        self._times = TimeReader(where, self.zone, options.home_timezone or self.zone, order, settle_order)
         self._crawled_at = self._read_crawled_at(options.crawled_at) if options.crawled_at else None
         in_path = profile.topic_in_path and profile.topic_in_path.search(where.replace("\\", "/"))
         self._path_topic = in_path[1] if in_path else ""

@@ -51,13 +51,6 @@ def matches(values: pa.Array, pattern: str) -> Mask:
     return pc.match_substring_regex(values, pattern).to_numpy(zero_copy_only=False)
 
 
-def known_zone(name: str) -> str:
-    try:
-        return ZoneInfo(name).key
-    except (KeyError, OSError, ValueError):
-        raise MoodvaneError(f"unknown time zone {name!r}. Use a name such as Asia/Shanghai or UTC.") from None
-
-
 @dataclass
 class TimeReader:
     where: str
