@@ -1,9 +1,9 @@
-# Every target first installs what it needs into .venv.
+# demo, test, lint and airflow first install what they need into .venv.
 PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 INSTALL := "$(BIN)/python" -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: demo test lint airflow
+.PHONY: demo test lint airflow gpu
 
 demo: .venv/base
 	"$(BIN)/moodvane" run examples/comments.csv --timezone Asia/Shanghai --home demo-home
@@ -19,6 +19,11 @@ lint: .venv/test
 
 airflow: .venv/airflow
 	PATH="$(BIN):$$PATH" docker/airflow-local.sh
+
+# Uses the Python at hand, which needs only torch, NumPy, Numba, safetensors and pytest.
+gpu:
+	PYTHONPATH=models $(PYTHON) -m pytest --noconftest tests/models/test_cuda.py
+	PYTHONPATH=models $(PYTHON) benchmarks/model_speed.py --device cuda
 
 docker/.env:
 	umask 077 && $(PYTHON) -c "import secrets; [print(f'{name}={secrets.token_hex(32)}') \

@@ -54,5 +54,7 @@ class Home:
 
     def lock(self, name: str) -> BaseFileLock:
         """Held by one process at a time, and let go by the system if that process dies."""
-        (self.path / ".locks").mkdir(parents=True, exist_ok=True)
-        return FileLock(self.path / ".locks" / name)
+        # In the lake where it can be, so that homes that share a lake share its locks.
+        folder = Path(self.lake.path("") if self.lake.is_local else self.path) / ".locks"
+        folder.mkdir(parents=True, exist_ok=True)
+        return FileLock(folder / name)

@@ -72,7 +72,7 @@ class Folder:
                 file.write(data)
                 file.flush()
                 os.fsync(file.fileno())
-            # Local writers hold the home's lock. A hard link would not need that, but many mounted disks have none.
+            # Local writers hold the lake's lock. A hard link would not need that, but many mounted disks have none.
             if not replace and target.exists():
                 raise FileExistsError(target)
             partial.replace(target)

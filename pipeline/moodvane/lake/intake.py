@@ -133,7 +133,10 @@ class _Ingest:
             self._count_unchanged(reading := earlier)
         else:
             # A file keeps the options that it was last given, so that a nightly run can read what was added to it.
-            options = self._options or (known.options if known else {})
+            # Not its crawl time, though: the new rows are from a later one.
+            options = self._options or {
+                name: value for name, value in (known.options if known else {}).items() if name != "crawled_at"
+            }
             reading = self._read(dump, Reading(secrets.token_hex(8), dump.size, digest, options), earlier)
         self._manifest.files[dump.location] = reading.name, dump.size, dump.changed_at
         self._uncommitted = True

@@ -32,7 +32,8 @@ class Staging:
 
     def add(self, chunks: Iterable[Chunk], earlier: Reading | None) -> None:
         """`earlier` is a reading that this one replaces: of the file's first part, or with other options."""
-        misread = set(earlier.segments) if earlier and earlier.options != self.reading.options else set()
+        is_correction = earlier and earlier.digest == self.reading.digest
+        misread = set(earlier.segments) if earlier and is_correction else set()
         try:
             for chunk in chunks:
                 self.reading.rows += len(chunk.comments) + len(chunk.rejects)
@@ -57,7 +58,8 @@ class Staging:
         if pc.max(pc.utf8_length(comments["source"])).as_py() > MAX_NAME:
             raise MoodvaneError(f"{self._dump.location}: its source has over {MAX_NAME} characters. Shorten --source.")
         file_time = pa.scalar(int(self._dump.changed_at * 1e6), pa.timestamp("us", "UTC"))
-        topic = pc.utf8_trim_whitespace(pc.utf8_slice_codeunits(comments["topic"], 0, MAX_NAME))
+        topic = pc.replace_substring_regex(comments["topic"], r"[\x00-\x1f]", " ")  # PostgreSQL cannot store NUL
+        topic = pc.utf8_trim_whitespace(pc.utf8_slice_codeunits(topic, 0, MAX_NAME))
         derived = {
             "day": segments.day_of(comments["posted_at"], self._manifest.timezone),
             "topics": pc.if_else(pc.equal(topic, ""), None, topic),

@@ -38,6 +38,7 @@ def score_columns(
 ) -> Iterator[pa.Table]:
     """The scores of each column of texts, in order. A text repeated within a column is scored once."""
     device, workers = choose_device(device), workers or usable_cores()
+    workers = 1 if multiprocessing.current_process().daemon else workers  # as in a Celery task: it may start no others
     local = scorer.on(device)
     waiting: deque[tuple[pa.Array, list[Future]]] = deque()
     pool, seen_bytes = None, 0

@@ -14,9 +14,10 @@ FORMAT_VERSION = 1  # the newest migration's revision; a change to a view needs 
 def open_database(home: Home) -> Database:
     """The home's database, created or migrated if need be."""
     database = Database(home)
-    if _format_version(database) < FORMAT_VERSION:
-        with home.lock("migrate"), database.transaction(write=True) as connection:
-            _migrate(connection, database)
+    with home.lock("migrate"):
+        if _format_version(database) < FORMAT_VERSION:
+            with database.transaction(write=True) as connection:
+                _migrate(connection, database)
     return database
 
 
