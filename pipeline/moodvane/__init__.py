@@ -42,7 +42,7 @@ def predict(
         for text in ([texts] if isinstance(texts, str) else texts)
     ]
     table = pa.table({"text": pa.array(values, pa.large_string())})
-    scorer = choose_scorer(model and str(model), Home.existing(str(home)) if home else None)
+    scorer = choose_scorer(str(model) if model else None, Home.existing(str(home)) if home else None)
     workers = None if sys.platform == "linux" else 1  # elsewhere a new process would run the caller's script again
     (result,) = predict_tables(scorer, [table], "text", explain, device, workers)
     frame = result.to_pandas()

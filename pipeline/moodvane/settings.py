@@ -4,23 +4,14 @@ import re
 import tomllib
 from pathlib import Path
 from typing import Annotated, Any, Literal
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, SecretStr, StringConstraints, ValidationError
 from pydantic_settings import BaseSettings, EnvSettingsSource, PydanticBaseSettingsSource, SettingsConfigDict
 
 from moodvane.errors import MoodvaneError
-from moodvane.ingest.profiles import Profile
+from moodvane.ingest.profiles import Profile, known_zone
 
 MAX_NAME = 100  # of a source, topic, task or label: they are keys in the database
-
-
-def known_zone(name: str) -> str:
-    try:
-        ZoneInfo(name)
-    except (ZoneInfoNotFoundError, ValueError, OSError):
-        raise ValueError(f"unknown time zone {name!r}; use an IANA name such as Asia/Shanghai or UTC") from None
-    return name
 
 
 Word = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_NAME)]
@@ -43,15 +34,15 @@ class Topic(Section):
 
 class Alerts(Section):
     notify: list[SecretStr] = []
-    min_comments: int = Field(50, ge=10)
+    min_comments: int = Field(default=50, ge=10)
     min_change: Share = 0.05
-    baseline_days: int = Field(28, ge=7, le=365)
-    max_age_days: int = Field(3, ge=0)
+    baseline_days: int = Field(default=28, ge=7, le=365)
+    max_age_days: int = Field(default=3, ge=0)
 
 
 class Refresh(Section):
-    days: int = Field(90, ge=1)
-    max_comments: int = Field(1_000_000, ge=1)
+    days: int = Field(default=90, ge=1)
+    max_comments: int = Field(default=1_000_000, ge=1)
     max_share_change: Share = 0.1
 
 
@@ -68,8 +59,8 @@ class Settings(BaseSettings):
     lake: str = "lake"
     models: str = "models"
     device: Literal["auto", "cpu", "cuda"] = "auto"
-    workers: int | None = Field(None, ge=1)
-    stale_after_hours: float = Field(36, gt=0)
+    workers: int | None = Field(default=None, ge=1)
+    stale_after_hours: float = Field(default=36, gt=0)
     dictionary: list[Word] = []
     tasks: dict[TaskName, Task] = {}
     topics: dict[Word, Topic] = {}

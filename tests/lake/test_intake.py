@@ -125,6 +125,7 @@ def test_two_writers_cannot_both_commit_one_revision(site):
 def test_a_crawl_time_is_not_carried_over_to_a_later_crawl(site):
     table = [(ID, "3小时前", "好"), ("4820628001264711", "1小时前", "差")]
     site("run", site.write("a.csv", table[:1]), "--crawled-at", "2024-05-01 12:00")
-    assert "--crawled-at" in site("run", grown := site.write("a.csv", table), exit_code=1)["failed"][0]
+    grown = site.write("a.csv", table)
+    assert "--crawled-at" in site("run", grown, exit_code=1)["failed"][0]
     site("run", grown, "--crawled-at", "2024-05-09 12:00")
     assert site.per_day() == {"2024-05-01": 1, "2024-05-09": 1}

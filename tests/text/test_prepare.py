@@ -2,6 +2,7 @@ import random
 
 import pyarrow as pa
 import pytest
+from nltk.tokenize import TweetTokenizer
 
 from moodvane.settings import Topic
 from moodvane.text.normalise import normalise
@@ -99,3 +100,11 @@ def test_topics_match_whole_words_after_normalisation():
         (5, "t"),
         (7, "t"),
     ]
+
+
+def test_english_words_are_nltks():
+    draw, nltk = random.Random(0), TweetTokenizer(match_phone_numbers=False)
+    pieces = {"".join(draw.choices("dpox83'.,!?", k=draw.randint(1, 5))) for _ in range(5000)}
+    pieces = {normalise(piece) for piece in pieces}
+    tokenizer = Tokenizer()
+    assert {piece: tokenizer.cut(piece, "en") for piece in pieces} == {piece: nltk.tokenize(piece) for piece in pieces}

@@ -9,16 +9,17 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import njit, types
+from numba import extending, njit, types
 from numba.core import cgutils
 from numba.core.registry import cpu_target
-from numba.extending import intrinsic, models, overload, register_jitable, register_model
+from numba.extending import models, overload, register_jitable, register_model
 
 HAS_AVX512 = "+avx512bw" in cpu_target.target_context.codegen().magic_tuple()[2]
 LANES = 16 if HAS_AVX512 else 8
 FLOATS, INTEGERS = ir.VectorType(ir.FloatType(), LANES), ir.VectorType(ir.IntType(32), LANES)
 _FAST = ("contract", "nnan", "nsz")
 
+intrinsic: Any = extending.intrinsic  # its stubs do not know that the first argument is not the caller's
 kernel = njit(cache=True, nogil=True, error_model="numpy")
 inlined = register_jitable(forceinline=True, error_model="numpy")
 

@@ -10,9 +10,18 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic
 
-from moodvane_models.kernels.lanes import FLOATS, HAS_AVX512, INTEGERS, LANES, broadcast, call, inlined, kernel
+from moodvane_models.kernels.lanes import (
+    FLOATS,
+    HAS_AVX512,
+    INTEGERS,
+    LANES,
+    broadcast,
+    call,
+    inlined,
+    intrinsic,
+    kernel,
+)
 
 ROWS = 8 if HAS_AVX512 else 4  # as many as leave the tile's sums in registers
 PANEL = 2 * LANES

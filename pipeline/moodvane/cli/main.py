@@ -1,5 +1,7 @@
 """The `moodvane` program: its list of commands, and how faults are shown."""
 
+import atexit
+import gc
 import sys
 
 import typer
@@ -39,6 +41,9 @@ app.add_typer(versions.app, name="models")
 
 
 def main() -> None:
+    # Importing torch and tokenizing make millions of objects and next to no cycles: collect seldom, and not at exit.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     try:
         app()
     except MoodvaneError as error:

@@ -26,7 +26,7 @@ def write_sample(home: Home, size: int, output: Path, source: str | None = None,
     if output.exists():
         raise MoodvaneError(f"{output}: already exists, and may hold your labels. Name a new file.")
     labelled = pa.array(map(bytes.fromhex, Labels(home.lake).by_key), pa.binary(16))
-    random, drawn = np.random.default_rng(seed), []
+    random, drawn = np.random.default_rng(seed), list[pa.Table]()
     slices = all_slices(home.lake, Manifest.load(home.lake))
     for table, _ in read_slices(home.lake, slices, ["key", "source", "comment_id", "text"], ["language"]):
         wanted = pc.and_not(table["language"].is_valid(), pc.is_in(table["key"], labelled))

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any
 from moodvane.errors import MoodvaneError
 from moodvane.home import Home
 from moodvane.ingest.options import ReadOptions
+from moodvane.ingest.profiles import known_zone
 from moodvane.lake import inbox
 from moodvane.lake.manifest import Conflict, Manifest, Reading
 from moodvane.progress import Progress, silent
-from moodvane.settings import known_zone
 
 if TYPE_CHECKING:
     from moodvane.lake.key_index import KeyIndex

@@ -36,7 +36,7 @@ def discover(reader: WordReader, texts: Iterable[str]) -> list[str]:
         pairs = {
             pair: score
             for pair, score in phrases.export_phrases().items()
-            if _is_one_word(*pair.split(" "), phrases.vocab, known, found)
+            if _is_one_word(pair, phrases.vocab, known, found)
         }
         if not pairs:
             break
@@ -50,12 +50,13 @@ def discover(reader: WordReader, texts: Iterable[str]) -> list[str]:
     return sorted(word for word, count in counts.items() if count >= FEWEST)
 
 
-def _is_one_word(first: str, second: str, counts: dict[str, int], known: dict[str, int], found: set[str]) -> bool:
+def _is_one_word(pair: str, counts: dict[str, int], known: dict[str, int], found: set[str]) -> bool:
+    first, second = pair.split(" ")
     if not _HAN.fullmatch(first + second) or len(first + second) > _LONGEST:
         return False
     if any(len(part) > 1 and part not in found for part in (first, second)):
         return False  # a whole word with its usual neighbour is a phrase, which the model reads well as it is
-    bound = counts[f"{first} {second}"] / min(counts[first], counts[second])
+    bound = counts[pair] / min(counts[first], counts[second])
     is_function = any(known.get(part, _FUNCTION_WORDS) < _FUNCTION_WORDS for part in (first, second))
     return bound >= (0.9 if is_function else 0.4)
 
