@@ -50,6 +50,7 @@ def airflow_settings(folder: Path, metadata: str, redis: int, api: int) -> dict[
 
 def scoring(worker: subprocess.Popen) -> list[psutil.Process]:
     """All of a worker's processes, if one of them is scoring."""
+    assert worker.poll() is None, "the worker stopped by itself"
     with suppress(psutil.Error):
         family = psutil.Process(worker.pid).children(recursive=True)
         if any("--shard" in each.cmdline() and each.cpu_times().user > 2 for each in family):
@@ -105,7 +106,9 @@ def main() -> None:
         with sa.create_engine(metadata, isolation_level="AUTOCOMMIT").connect() as connection:
             ended = sa.text("SELECT state FROM dag_run WHERE state IN ('success', 'failed')")
             state = servers.wait_for(lambda: time.sleep(2) or connection.scalar(ended), 900)
-            tries = connection.scalars(sa.text("SELECT try_number FROM task_instance WHERE task_id = 'score'")).all()
+            tries = connection.scalars(
+                sa.text("SELECT MAX(try_number) FROM task_instance WHERE task_id = 'score' GROUP BY map_index")
+            ).all()
         assert state == "success"
         assert max(tries) > 1
         cluster = Site(folder / "reader")
