@@ -94,5 +94,5 @@ def standardise(table: np.ndarray) -> np.ndarray:
 
 def has_bfloat16() -> bool:
     """Whether this CPU multiplies bfloat16 itself, which is several times faster than float32."""
-    capabilities = getattr(torch.cpu, "get_capabilities", dict)()
+    capabilities: dict = getattr(torch.cpu, "get_capabilities", dict)()
     return bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))

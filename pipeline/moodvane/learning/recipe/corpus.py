@@ -17,6 +17,7 @@ from moodvane.text.tokenize import Tokenizer
 
 KINDS = list(TOXICITY["en"])
 DRAWS = 100  # per model-written pattern
+CONTRASTS = 2000  # each way
 SENTENCES = {"imdb": 60_000, "amazon_stars": 12_000, "clothing_stars": 8_000}  # cut from reviews, for the teacher
 
 
@@ -38,9 +39,9 @@ def labelled_rows(data: Path, language: str, split: str, leave_out: Collection[s
 
 def training_rows(data: Path, language: str) -> pd.DataFrame:
     labelled = labelled_rows(data, language, "train")
-    parts = [labelled, written_rows(language)]
+    parts = [labelled, written_rows(language), _contrasts(labelled, language)]
     for name in UNLABELLED[language]:
-        parts.append(read_set(data, name, None).assign(weight=0.5))
+        parts.append(read_set(data, name, None).assign(weight=0.2))
         _label_toxicity(parts[-1], language)
     tokenizer = Tokenizer()
     for name, count in SENTENCES.items():
@@ -70,6 +71,22 @@ def written_rows(language: str) -> pd.DataFrame:
             texts = [re.sub(r"\{(\w+)\}", lambda slot: draw.choice(slots[slot[1]]), pattern) for _ in range(DRAWS)]
             rows += [{"text": text, **labels} for text in prepare(texts).texts]
     return pd.DataFrame(rows).assign(set="written", weight=1.0)
+
+
+def _contrasts(labelled: pd.DataFrame, language: str) -> pd.DataFrame:
+    """Two short reviews of opposite polarity joined by "but", which the second one wins."""
+    longest, joints = (
+        (18, [",但是", ",但", ",不过", ",可是", ",可惜"]) if language == "zh" else (60, [", but ", " but "])
+    )
+    reviews = labelled[labelled["domain"].isin(["shopping", "apps"]) | (labelled["set"] == "sst5")]
+    reviews = reviews[reviews["text"].str.len().between(longest // 4, longest) & (reviews["toxic"] == 0)]
+    pools = {label: reviews.loc[reviews[label] == 1, "text"].tolist() for label in ("negative", "positive")}
+    draw, rows = random.Random(0), []
+    for first, second in [("positive", "negative"), ("negative", "positive")] * CONTRASTS:
+        joint = draw.choice(joints if second == "negative" else joints[:4])  # 可惜 only leads to bad news
+        text = draw.choice(pools[first]).rstrip("。.!, ") + joint + draw.choice(pools[second])
+        rows.append({"text": text, first: 0.1, "neutral": 0.1, second: 0.8, **dict.fromkeys(KINDS, 0.0)})
+    return pd.DataFrame(rows).assign(set="pairs of reviews joined by but", weight=1.0)
 
 
 def _label_toxicity(rows: pd.DataFrame, language: str) -> None:

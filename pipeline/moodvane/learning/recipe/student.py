@@ -26,21 +26,26 @@ from moodvane_models.training.trainer import Examples, train
 SHAPE = NetworkConfig(
     "dual-channel", channels=(("corpus", VECTOR_SIZE), ("general", VECTOR_SIZE)), dropout=0.1, embedding_dropout=0.1
 )
-TRAINING = TrainingConfig(
-    epochs=5, batch_size=128, learning_rate=3e-3, embedding_rate=3e-3, word_dropout=0.03, adversarial=1.0
-)
+TRAINING = TrainingConfig(batch_size=128, learning_rate=3e-3, embedding_rate=8e-3, word_dropout=0.03, adversarial=0.6)
+# The teacher is slow, so it reads only unlabelled text and the sets on which it beats the student's own labels.
+TAUGHT = {
+    "zh": ("smp2020_ewect", "nlpcc_weibo_sentences", "weibo2018", "douban_book_binary"),
+    "en": (
+        *("tweeteval_sentiment", "goemotions", "sst5", "googleplay_reviews"),
+        *("imdb sentences", "amazon_stars sentences", "clothing_stars sentences"),
+        *("jigsaw6_more", "jigsaw6_part", "jigsaw_binary_part", "civil_toxic_spans_types"),
+    ),
+}
+EPOCHS = {"zh": 5, "en": 4}
+# How far each set is taken towards equal classes, in training and in calibration. The English sets lean heavily to
+# positive or neutral, which says nothing about a user's comments; the Chinese ones did best on dev as they are.
+BALANCE = {"zh": (0.0, 0.0), "en": (0.5, 0.8)}
 SPELLED_OUT = 0.1  # the share of Chinese words read as their characters, as unknown words will be
-
-
-def teacher_texts(materials: Materials) -> np.ndarray:
-    """Which rows the teacher reads: not the long or weakly labelled ones, which would take most of its time."""
-    skipped = {"written", "imdb", "amazon_stars", "clothing_stars", "wiki_context_toxicity", "weibo_senti_100k_part"}
-    return ~materials.rows["set"].isin(skipped).to_numpy()
 
 
 def training_targets(materials: Materials, teacher_weight: float = 0.5) -> dict[str, np.ndarray]:
     rows, tasks = materials.rows, shipped_tasks(materials.language)
-    targets, taught = targets_of(rows, tasks), teacher_texts(materials)
+    targets, taught = targets_of(rows, tasks), rows["set"].isin(TAUGHT[materials.language]).to_numpy()
     opinions = targets_of(materials.opinions(rows["text"][taught].tolist()), tasks)
     targets["sentiment"][taught] = blend(targets["sentiment"][taught], opinions["sentiment"], teacher_weight, True)
     if materials.language == "en":  # the Chinese teacher knows only COLD's three subjects
@@ -61,7 +66,7 @@ def train_student(
     network = build_network(replace(shape, vocabulary_size=len(reader.vocabulary)), tasks)
     network.set_vectors({"corpus": materials.corpus_vectors(), "general": materials.general_vectors()})
     has_target = ~np.isnan(np.hstack(list(targets.values()))).all(axis=1)
-    weights = _balanced(materials.rows) * has_target
+    weights = _balanced(materials.rows, BALANCE[language][0]) * has_target
     spellings = _spellings(reader.vocabulary)
 
     def draw(random: np.random.Generator) -> Examples:
@@ -78,20 +83,20 @@ def train_student(
 
 
 def calibrate_student(model: TextModel, materials: Materials) -> None:
-    """On the dev rows, each set counting alike. Sentiment is fitted where the labels have all three classes or the
-    reviews are plainly for or against; toxicity on every set, so that it is right at everyday rates."""
+    """On the dev rows, each set counting by its weight, whatever its size. Sentiment is fitted on the sets that can
+    tell neutral; toxicity on every set, so that it is right at everyday rates."""
     rows = labelled_rows(materials.data, materials.language, "dev", materials.leave_out)
     logits = logits_of(model.network, model.encode(rows["text"].tolist(), materials.language))
-    weights = _balanced(rows) / rows.groupby("set")["text"].transform("size").to_numpy()
+    weights = _balanced(rows, BALANCE[materials.language][1]) / rows.groupby("set")["text"].transform("size").to_numpy()
     for name, values in targets_of(rows, model.tasks).items():
         known = ~np.isnan(values).any(axis=1) if name == "sentiment" else ~np.isnan(values).all(axis=1)
         model.tasks[name] = calibrate(model.tasks[name], logits[name][known], values[known], weights[known])
 
 
-def _balanced(rows: pd.DataFrame) -> np.ndarray:
-    """Row weights that take each set half-way to equal classes: a set's own rates say nothing about a user's."""
+def _balanced(rows: pd.DataFrame, power: float) -> np.ndarray:
+    """Row weights under which each set keeps its size, and has equal classes if `power` is 1."""
     label = rows[list(SENTIMENT)].fillna(0).to_numpy() @ np.arange(1, 4)
-    factor = pd.Series(label).groupby([rows["set"], label]).transform("size") ** -0.5
+    factor = pd.Series(label).groupby([rows["set"], label]).transform("size") ** -power
     factor[label == 0] = np.nan
     return (rows["weight"] * (factor / factor.groupby(rows["set"]).transform("mean")).fillna(1)).to_numpy()
 

@@ -1,0 +1,196 @@
+"""What papers.py runs, and the claims that it checks."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+TFIDF = "TF-IDF logistic regression"
+JIGSAW = ("toxic", "severe_toxic", "obscene", "threat", "insult", "identity_hate")
+
+
+@dataclass(frozen=True)
+class Experiment:
+    arch: str
+    data: str
+    models: dict[str, str]  # title -> presets and NAME=VALUE settings, added to `settings`
+    settings: str
+    limits: str  # how it departs from the paper
+    label_columns: tuple[str, ...] = ("label",)
+    train_on: str | None = None  # another set's training rows
+    most_rows: dict[str, int] = field(default_factory=dict)  # by split
+    folds: int = 0
+    seeds: int = 1
+
+
+@dataclass(frozen=True)
+class Claim:
+    """`model` has an accuracy of `points` more than `other`, or than zero; None says that the two do not differ."""
+
+    text: str
+    arch: str
+    data: str
+    model: str
+    other: str | None
+    points: Any = 0.0
+
+
+DUAL = {
+    "Two channels, CON": "",
+    "Two channels, AVA": "ava",
+    "Attention, corpus vectors": "corpus-only",
+    "Attention, general vectors": "general-only",
+    "BiGRU": "bigru",
+    "GRU": "gru",
+    "BiLSTM": "bilstm",
+}
+HOPS = {
+    "Two hops": "",
+    "GRU": "flat-gru",
+    "One hop": "one-hop",
+    "Three hops": "three-hops",
+    "GRU with attention": "flat-gru-attention",
+    "Two hops, position encoding": "position",
+    "HAN": "han",
+    "GatedRNN": "gated-rnn",
+    "TextCNN": "textcnn",
+    "Averaged vectors": "averaged learning_rate=0.01 embedding_rate=0.01",
+}
+BERT = {"3 layers of BERT, BiGRU, attention, CNN": "bert_layers=3", "Word2vec in place of BERT": "word2vec epochs=4"}
+ABLATIONS = {
+    "3 layers, no attention": "bert_layers=3 no-attention",
+    "3 layers, no CNN": "bert_layers=3 no-cnn",
+    "3 layers, no BiGRU": "bert_layers=3 no-bigru",
+}
+CAPSULE = {
+    "BGCapNet": "",
+    "Capsules alone": "capsules-only",
+    "BiLSTM": "bilstm hidden=64",
+    "TextCNN, random": "textcnn random",
+    "TextCNN, static": "textcnn static",
+    "TextCNN, tuned": "textcnn",
+    "TextCNN, two channels": "textcnn two-channel",
+}
+BERT_SETTINGS = "epochs=1 batch_size=32 encoder_rate=0.0001"
+FEW_ROWS = {"train": 2000, "dev": 200, "test": 800}
+FEW_BERT = "One epoch on 2,000 rows, and only BERT's lowest 3 layers."
+
+EXPERIMENTS = [
+    Experiment(
+        "dual-channel",
+        "chnsenticorp_htl_ba_6000",
+        {"Two channels, CON, 64 hidden, 128 tokens": "hidden=64 attention=64 max_tokens=128 dropout=0.3", **DUAL},
+        "paper epochs=4 learning_rate=0.002 embedding_rate=0.003",
+        "Four epochs at twice the paper's learning rate. Copies of a text are removed before folding.",
+        folds=5,
+    ),
+    Experiment(
+        "dual-channel",
+        "nlpcc2014_task2_zh",
+        DUAL,
+        "paper max_tokens=50 epochs=3 learning_rate=0.002",
+        "Three epochs at twice the paper's learning rate, on the official split and not in folds.",
+    ),
+    Experiment(
+        "multi-hop",
+        "yelp_stars",
+        HOPS,
+        "epochs=3 batch_size=32 min_count=5 max_tokens=256 embedding_rate=0.003 learning_rate=0.003 balance=0",
+        "Five classes. Three epochs on part of the rows, 64 hidden, vectors of 96, at most 256 tokens, and no L2.",
+        ("rating",),
+        most_rows={"train": 10_000, "dev": 800},
+    ),
+    Experiment(
+        "multi-hop",
+        "imdb",
+        dict(list(HOPS.items())[:5]),
+        "epochs=3 batch_size=32 min_count=5 max_tokens=256 embedding_rate=0.003 learning_rate=0.003 balance=0",
+        "Eight classes. As above, with fewer comparisons.",
+        ("rating",),
+        most_rows={"train": 4000, "dev": 500, "test": 3000},
+    ),
+    Experiment(
+        "bert-bigru-cnn",
+        "waimai_10k",
+        {"BERT, BiGRU, attention, CNN": "epochs=2 encoder_rate=0.00005 frozen_layers=4", **BERT, **ABLATIONS},
+        BERT_SETTINGS,
+        "The whole bert-base-chinese has two epochs with its lowest 4 layers frozen; its 3-layer cuts have one.",
+        most_rows={"dev": 600},
+    ),
+    *(
+        Experiment("bert-bigru-cnn", data, BERT, BERT_SETTINGS, FEW_BERT + more, most_rows=FEW_ROWS)
+        for data, more in [
+            ("chnsenticorp_htl_all", ""),
+            ("online_shopping_10_cats", ""),
+            ("weibo_senti_100k_part", " The emoticons that gave the labels are removed."),
+        ]
+    ),
+    Experiment(
+        "capsule",
+        "imdb",
+        CAPSULE,
+        "epochs=2 batch_size=50 min_count=5 max_tokens=200 learning_rate=0.003 embedding_rate=0.003",
+        "Two epochs on part of the rows, 64 and 48 hidden, vectors of 96, at most 200 tokens.",
+        most_rows={"train": 8000, "dev": 600, "test": 6000},
+    ),
+    Experiment(
+        "capsule",
+        "sst2",
+        CAPSULE,
+        "epochs=3 batch_size=100 min_count=1 learning_rate=0.003 embedding_rate=0.004",
+        "Three epochs, on the labelled phrases of the training sentences; 64 and 48 hidden, vectors of 96.",
+        train_on="sst2_phrases",
+    ),
+    Experiment(
+        "multi-label",
+        "jigsaw6_more",
+        {"BiGRU, self-attention": "", "BiLSTM": "bilstm"},
+        "paper batch_size=32 learning_rate=0.002 embedding_rate=0.003",
+        "Batches of 32 at twice the learning rate, as the set is a fifteenth of the paper's. A third of its rows are "
+        "toxic, against a tenth there, so accuracy is also given for its rows sampled at the natural rate.",
+        JIGSAW,
+    ),
+]
+
+# `moodvane train --arch FAMILY SET.parquet` with no other option, on the set's own split.
+NO_OPTIONS = [("dual-channel", "chnsenticorp_htl_ba_6000"), ("multi-label", "jigsaw6_more")]
+
+_HOTEL, _STARS = ("dual-channel", "chnsenticorp_htl_ba_6000"), ("multi-hop", "yelp_stars")
+_WAIMAI, _THREE = ("bert-bigru-cnn", "waimai_10k"), next(iter(BERT))
+CLAIMS = [
+    *(
+        Claim(text, "dual-channel", data, "Two channels, CON", other, points)
+        for data in (_HOTEL[1], "nlpcc2014_task2_zh")
+        for text, other, points in [
+            ("Two channels beat corpus vectors alone by 1.5", "Attention, corpus vectors", 1.5),
+            ("Two channels beat general vectors alone by 1.5", "Attention, general vectors", 1.5),
+            ("CON beats AVA by 0.4", "Two channels, AVA", 0.4),
+        ]
+    ),
+    *(
+        Claim(text, "multi-hop", data, model, other)
+        for data in (_STARS[1], "imdb")
+        for text, model, other in [
+            ("Hierarchy beats a flat GRU", "Two hops", "GRU"),
+            ("Hierarchy beats a flat GRU with attention", "Two hops", "GRU with attention"),
+            ("A second hop helps", "Two hops", "One hop"),
+            ("A third hop hurts", "Two hops", "Three hops"),
+        ]
+    ),
+    Claim("Position encoding matters little", *_STARS, "Two hops, position encoding", "Two hops", None),
+    Claim("BERT beats Word2vec", *_WAIMAI, "BERT, BiGRU, attention, CNN", "Word2vec in place of BERT"),
+    Claim("Attention adds 0.4", *_WAIMAI, _THREE, "3 layers, no attention", 0.4),
+    Claim("The CNN adds 0.85", *_WAIMAI, _THREE, "3 layers, no CNN", 0.85),
+    Claim("The BiGRU adds 0.67", *_WAIMAI, _THREE, "3 layers, no BiGRU", 0.67),
+    Claim("Accuracy of 82.5", "capsule", "imdb", "BGCapNet", None, 82.5),
+    Claim("Accuracy of 87.6", "capsule", "sst2", "BGCapNet", None, 87.6),
+    Claim("2 points above BiLSTM", "multi-label", "jigsaw6_more", "BiGRU, self-attention", "BiLSTM", 2.0),
+]
+# Claims about another figure than accuracy: (family, set, model, figure, the paper's value, whether more is better).
+FIGURE_CLAIMS = {
+    "F1 of 87.3": ("capsule", "imdb", "BGCapNet", "f1", 87.3, True),
+    "F1 of 90.0": ("capsule", "sst2", "BGCapNet", "f1", 90.0, True),
+    "Accuracy over 98, natural rate": ("multi-label", "jigsaw6_more", "BiGRU, self-attention", "natural", 98, True),
+    "Loss near 0.05, natural rate": ("multi-label", "jigsaw6_more", "BiGRU, self-attention", "loss", 0.06, False),
+    "Trains in about 10 minutes, scaled to 128,000 rows": (
+        "multi-label", "jigsaw6_more", "BiGRU, self-attention", "minutes", 12, False,
+    ),
+}  # fmt: skip

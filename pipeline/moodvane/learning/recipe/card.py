@@ -1,0 +1,73 @@
+"""A shipped model's card. benchmarks/accuracy.py fills in its figures."""
+
+from moodvane.learning.recipe.sets import NONE_STATED, SETS, TOXICITY
+from moodvane.learning.recipe.steps import MAX_TOKENS, VECTOR_SIZE, Materials
+from moodvane.learning.recipe.transformer import ENCODERS
+from moodvane.learning.tables import table
+
+CARD = """# Moodvane's {name} model
+
+Sentiment (negative, neutral, positive) and toxicity ({kinds}) from one dual-channel BiGRU with attention:
+64 hidden, {words:,} words, two vectors of {size} for each. It reads the first and last {half} tokens of a long text.
+
+## Data
+
+{data}
+
+Only training rows were used, and none whose normalised text is also in a dev or test split. "None stated" means that
+the copy read names no licence: check that this suits your use. The model-written rows are filled-in patterns for
+questions, facts, negation, emoji, complaints, insults and harmless mentions of groups. Rows of the sentiment sets carry
+weak toxicity labels from word lists.
+
+The teacher is {teacher} (Apache-2.0), tuned for one epoch on a sample of the same rows.
+It gave soft labels and the general channel's vectors. The student trained for {epochs} epochs.
+
+## Figures
+
+On test rows. Polar is the accuracy of positive against negative; recall is the mean over three classes. TF-IDF is one
+logistic regression on the same labelled rows, and the other peer is measured on 500 rows of each set.
+
+<!-- figures {language} -->
+<!-- end -->
+
+## Weak spots
+
+- Sarcasm, and opinions that are implied but not worded, are mostly missed.
+- Neutral covers both "no opinion" and "mixed", as three-star reviews do. It is the least reliable class.
+- The sentiment is the whole comment's, not that towards any one brand or person in it.
+- Probabilities are calibrated on the domains above. On another subject, correct the shares with `moodvane labels`.
+{weak}
+- Toxicity is for trends. Do not use it to punish a person or remove a comment unread.
+"""
+WEAK = {
+    "zh": """- Cantonese, slang newer than 2020 and insults spelled in disguise are poorly covered.
+- COLD covers race, gender and region, so serious talk about those is flagged more than other talk. Other insults were
+  learnt from a word list and patterns: swearing about a thing can be flagged, and polite cruelty is missed.""",
+    "en": """- Swearing is flagged even when it is friendly, and Davidson's labels are known to count
+  African-American English as offensive more often.
+- `severe_toxic`, `threat` and `identity_hate` had only a few hundred real examples each.""",
+}
+
+
+def shipped_card(materials: Materials, epochs: int) -> str:
+    language, known = materials.language, {source.name: source for source in SETS[materials.language]}
+    rows = []
+    for name, count in materials.rows["set"].value_counts(sort=False).items():
+        source = known.get(name.removesuffix(" sentences"))
+        if name == "written":
+            rows.append(("model-written patterns", "", f"{count:,}", "Moodvane's own"))
+        else:
+            domain = known[name].domain if name in known else ""
+            rows.append((name, domain, f"{count:,}", source.terms if source else NONE_STATED))
+    return CARD.format(
+        name={"zh": "Chinese", "en": "English"}[language],
+        language=language,
+        kinds=", ".join(TOXICITY[language]),
+        words=len(materials.reader.vocabulary),
+        size=VECTOR_SIZE,
+        half=MAX_TOKENS // 2,
+        data=table(["Set", "Domain", "Rows", "Terms"], rows),
+        teacher=ENCODERS[language],
+        epochs=epochs,
+        weak=WEAK[language],
+    )
