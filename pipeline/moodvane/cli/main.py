@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import sys
 
 import typer
@@ -44,6 +45,8 @@ def main() -> None:
     # Importing torch and tokenizing make millions of objects and next to no cycles: collect seldom, and not at exit.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # Chinese must survive a pipe in any locale
     try:
         app()
     except MoodvaneError as error:

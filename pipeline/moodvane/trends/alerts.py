@@ -15,7 +15,8 @@ from moodvane.settings import Alerts
 from moodvane.trends.shares import CELL
 
 COLUMNS = ["day", "source", "topic", "task", "label", "scored", "share", "baseline_share", "rise", "z_score"]
-Z_SCORE = 3.0
+Z_SCORE = 2.55  # for all comments; chosen on dev splits, with benchmarks/alerts.py
+Z_SCORE_OF_A_PART = 3.3  # sources and topics are many, and so are their chances of a false alert
 _FULL_DAY = 500  # a busier day weighs no more than this in a baseline, so that one viral day does not become the norm
 _FEWEST_DAYS = 4  # of past surprises, to judge the ordinary variation from
 _SAME_EPISODE_DAYS = 3
@@ -42,6 +43,7 @@ def find_alerts(sums: pd.DataFrame, cells: pd.DataFrame, lineage: Callable[[str]
 def _rises(rows: pd.DataFrame, rules: Alerts) -> Iterator[tuple]:
     days, columns = np.unique(rows["day"].to_numpy("datetime64[D]"), return_inverse=True)
     strata = np.unique(rows["stratum"], return_inverse=True)[1]
+    threshold = Z_SCORE_OF_A_PART if rows["source"].iloc[0] or rows["topic"].iloc[0] else Z_SCORE
     grid = np.zeros((4, strata.max() + 1, len(days)))
     for plane, name in zip(grid, ("scored", "probability_sum", "square_sum", "estimated"), strict=True):
         np.add.at(plane, (strata, columns), rows[name].to_numpy(float))
@@ -63,9 +65,10 @@ def _rises(rows: pd.DataFrame, rules: Alerts) -> Iterator[tuple]:
         spread = np.where(usable, (mean_square - mean**2 + squares / counts - (total / counts) ** 2) / 2, 0)
         sampling = np.where(usable, counts * spread * (1 + counts / past[0]), 0).sum(axis=0) / scored**2 + 1e-8
         wander, known = _ordinary_variation(surprise, sampling, scored, opens, rules.baseline_days)
-        z_score = surprise / np.sqrt(sampling + wander)
+        # A little wander is only the noise of its own estimate. Real wander is doubled, being known from few days.
+        z_score = surprise / np.sqrt(sampling + 2 * (wander - 0.15 * sampling).clip(min=0))
         share, baseline = estimated.sum(axis=0) / scored, (counts * past_share).sum(axis=0) / scored
-        risen = (z_score >= Z_SCORE * (1 + 2 / known)) & (share - baseline >= rules.min_change)
+        risen = (z_score >= threshold * (1 + 2 / known)) & (share - baseline >= rules.min_change)
 
     last = None
     for place in np.flatnonzero(risen & (scored >= rules.min_comments) & (known >= _FEWEST_DAYS)):

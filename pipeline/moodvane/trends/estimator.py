@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 # Both were chosen on dev splits, with benchmarks/shares.py.
-CONCENTRATION = 10.0  # days differ in their true shares as much as random samples of this many comments do
-DAY_NOISE = 0.015  # how far a day's mean probability wanders for other reasons, such as its subject
+CONCENTRATION = 8.0  # days differ in their true shares as much as random samples of this many comments do
+DAY_NOISE = 0.01  # how far a day's mean probability wanders for other reasons, such as its subject
 
 _FREE = [0, 2]
 _ALL = np.array([[1.0, 0.0], [-1.0, -1.0], [0.0, 1.0]])  # a change in the two, as a change in the three
