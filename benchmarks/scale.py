@@ -62,7 +62,7 @@ def year(data: Path, folder: Path) -> None:
             start = time.perf_counter()
             database.execute(f"SELECT * FROM {view}").fetchall()
             times[view] = time.perf_counter() - start
-    show(f"the slowest view there, `{max(times, key=times.get)}`", Cost(max(times.values()), 0))
+    show("the slowest view there", Cost(max(times.values()), 0), f"{max(times.values()) * 1000:.0f} ms")
     cost = moodvane("report", "--home", home)
     show("`report` there", cost, f"{(home / 'report.html').stat().st_size / 1e6:.1f} MB")
     for command in (["trends"], ["status"], ["drivers"], ["labels", "sample", "--output", folder / "labels.csv"]):

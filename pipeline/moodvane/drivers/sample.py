@@ -13,8 +13,8 @@ from moodvane.lake.slices import all_slices, read_slices
 from moodvane.scoring.lineup import SENTIMENTS
 from moodvane.warehouse.database import rows
 
-BUDGET = 120_000  # comments in all, unless that would leave a day fewer than FEWEST
-FEWEST, MOST = 300, 5_000  # of one day and topic; a day with an alert gets the most
+BUDGET = 80_000  # comments for all the days, and half as many again for their topics
+FEWEST, MOST = 50, 3_000  # of one day and topic; one with an alert gets the most
 _LIKED_FROM = 0.998  # comments above this quantile of likes may be shown, though they were not drawn
 
 
@@ -25,9 +25,10 @@ def draw(home: Home, connection: sa.Connection, first: str, last: str, topics: S
     )
     cells = pd.DataFrame(rows(connection, query, a=first, b=last), columns=["day", "topic", "scored"])
     cells = cells[cells["topic"].isin(["", *topics])]
-    alerted = {row["day"] for row in rows(connection, "SELECT DISTINCT day FROM alerts")}
-    size = np.clip(BUDGET // max(cells["day"].nunique(), 1), FEWEST, MOST)
-    sizes = np.where(cells["day"].isin(alerted), MOST, np.where(cells["topic"] == "", size, size // 2))
+    alerted = {(row["day"], row["topic"]) for row in rows(connection, "SELECT day, topic FROM alerts")}
+    whole = cells["topic"] == ""
+    sizes = np.where(whole, BUDGET / max(whole.sum(), 1), BUDGET / 2 / max((~whole).sum(), 1)).clip(FEWEST, MOST)
+    sizes[[cell in alerted for cell in zip(cells["day"], cells["topic"], strict=True)]] = MOST
     cells = cells.assign(rate=sizes / cells["scored"])
 
     days = set(cells["day"])

@@ -2,7 +2,6 @@
 
 import unicodedata
 from collections.abc import Sequence
-from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -26,7 +25,7 @@ _FILLERS = frozenset(
 
 def term_matrix(words: Sequence[list[str]]) -> tuple[sparse.csr_array, np.ndarray]:
     """Which text has which term [texts, terms], and the terms."""
-    encoded = pa.array(chain.from_iterable(words), pa.string()).dictionary_encode()
+    encoded = pa.array(words, pa.list_(pa.string())).flatten().dictionary_encode()
     terms = encoded.dictionary.to_numpy(zero_copy_only=False)
     starts = np.cumsum([0, *map(len, words)])
     present = np.ones(starts[-1], bool), encoded.indices.to_numpy().copy(), starts

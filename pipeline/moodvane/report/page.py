@@ -2,9 +2,9 @@
 
 import base64
 import hashlib
-import re
 import tomllib
 from collections import defaultdict
+from collections.abc import Iterator
 from importlib.resources import files
 from itertools import pairwise
 from pathlib import Path
@@ -115,7 +115,17 @@ def highlighted(text: str, words: list[str]) -> list[str]:
     """The start of a text in pieces, of which every second one is one of the words."""
     shown = text.encode()[:_SHOWN_BYTES].decode(errors="ignore")
     shown += "…" * (len(shown) < len(text))
-    patterns = [rf"(?<![a-z]){re.escape(word)}(?![a-z])" if word.isascii() else re.escape(word) for word in words]
-    matches = re.finditer("|".join(patterns), fold_in_place(shown)) if words else ()
-    cuts = [0, *(edge for match in matches for edge in match.span()), len(shown)]
+    folded, cuts = fold_in_place(shown), [0]
+    for start, stop in sorted(span for word in words for span in _spans(folded, word)):
+        if start >= cuts[-1]:
+            cuts += [start, stop]
+    cuts.append(len(shown))
     return [shown[start:stop] for start, stop in pairwise(cuts)]
+
+
+def _spans(text: str, word: str) -> Iterator[tuple[int, int]]:
+    start = -1
+    while (start := text.find(word, start + 1)) >= 0:
+        beside = text[start - 1 : start] + text[start + len(word) :][:1]
+        if not word.isascii() or not any("a" <= each <= "z" for each in beside):
+            yield start, start + len(word)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 
 import rjieba
 from gensim.models.phrases import Phrases
@@ -13,6 +13,7 @@ FEWEST = 10  # times that a word must occur
 _LONGEST = 5
 _COHESION = 0.45  # normalised pointwise mutual information
 _FUNCTION_WORDS = 100  # the commonest words stand next to anything
+_WHOLE = "-"
 _HAN = re.compile(r"[\u3400-\u9fff]+")
 
 
@@ -27,21 +28,23 @@ def in_jieba(word: str) -> bool:
 
 def discover(reader: WordReader, texts: Iterable[str]) -> list[str]:
     known = reader.vocabulary.ids
-    pieces = cache(lambda word: (word,) if word in known or in_jieba(word) or not _HAN.fullmatch(word) else tuple(word))
-    # Jieba guesses at unknown words, differently in each sentence, so its guesses are taken apart again.
+
+    @lru_cache(100_000)
+    def pieces(word: str) -> tuple[str, ...]:
+        if not _HAN.fullmatch(word) or (len(word) > 1 and (word in known or in_jieba(word))):
+            return (_WHOLE,)  # with its usual neighbour it is a phrase, which the model reads well as it is
+        return tuple(word)  # Jieba guesses at unknown words, differently in each sentence
+
     rows = [[piece for word in reader.tokenizer.cut(text, "zh") for piece in pieces(word)] for text in texts]
     found: set[str] = set()
     for _ in range(3):  # two characters, then up to four, then five
-        phrases = Phrases(rows, FEWEST, _COHESION, max_vocab_size=3_000_000, delimiter=" ", scoring="npmi")
+        phrases = Phrases(rows, FEWEST, _COHESION, max_vocab_size=1_000_000, delimiter=" ", scoring="npmi")
         pairs = {
-            pair: score
-            for pair, score in phrases.export_phrases().items()
-            if _is_one_word(pair, phrases.vocab, known, found)
+            pair: score for pair, score in phrases.export_phrases().items() if _is_one_word(pair, phrases.vocab, known)
         }
         if not pairs:
             break
         found.update(pair.replace(" ", "") for pair in pairs)
-        del phrases
         for row in rows:
             row[:] = _joined(row, pairs)
     counts = dict.fromkeys(found, 0)
@@ -50,12 +53,10 @@ def discover(reader: WordReader, texts: Iterable[str]) -> list[str]:
     return sorted(word for word, count in counts.items() if count >= FEWEST)
 
 
-def _is_one_word(pair: str, counts: dict[str, int], known: dict[str, int], found: set[str]) -> bool:
+def _is_one_word(pair: str, counts: dict[str, int], known: dict[str, int]) -> bool:
     first, second = pair.split(" ")
     if not _HAN.fullmatch(first + second) or len(first + second) > _LONGEST:
         return False
-    if any(len(part) > 1 and part not in found for part in (first, second)):
-        return False  # a whole word with its usual neighbour is a phrase, which the model reads well as it is
     bound = counts[pair] / min(counts[first], counts[second])
     is_function = any(known.get(part, _FUNCTION_WORDS) < _FUNCTION_WORDS for part in (first, second))
     return bound >= (0.9 if is_function else 0.4)
