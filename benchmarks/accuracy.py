@@ -100,14 +100,23 @@ def report(data: Path, language: str, model: TextModel, left_out: list[str], spl
             continue
         task = "sentiment" if measure in ("polar", "recall") else "toxicity"
         rows = read_set(data, name, split).dropna(subset="positive" if task == "sentiment" else "toxic")
+        rows = rows[rows["text"] != ""]  # bare reposts, which a run skips
         scores, sample = score(rows)[task], rows.sample(PEER_ROWS, random_state=0)
         peers = (
             figure(measure, sample, np.array(list(map(peer_score, sample["text"])))) if task == "sentiment" else None
         )
         figures = [peers, figure(measure, rows, linear[task](rows["text"])), figure(measure, rows, scores)]
         error = miscalibration(rows, scores, task == "toxicity")
-        lines.append((name + " (unseen)" * (name not in trained), measure, *map(percent, figures), f"{error:.3f}"))
-    parts = [table(["Set", "Measure, %", peer_name, "TF-IDF", "Moodvane", "Calibration error"], lines)]
+        lines.append(
+            (
+                name + " (unseen)" * (name not in trained),
+                f"{len(rows):,}",
+                measure,
+                *map(percent, figures),
+                f"{error:.3f}",
+            )
+        )
+    parts = [table(["Set", "Rows", "Measure, %", peer_name, "TF-IDF", "Moodvane", "Calibration error"], lines)]
     if not left_out:
         lines = []
         for name in REVIEWS[language]:

@@ -15,7 +15,10 @@ def tfidf_model(texts: Sequence[str], targets: np.ndarray, language: str, exclus
     vectoriser = TfidfVectorizer(min_df=2, max_features=400_000, sublinear_tf=True, dtype=np.float32, **grams)
     features = vectoriser.fit_transform(texts)
     columns = [np.nan_to_num(targets).argmax(axis=1)] if exclusive else list(targets.T)
-    models = [LogisticRegression(C=4, max_iter=200).fit(features, column) for column in columns]
+    models = [
+        LogisticRegression(C=4, solver="saga", tol=1e-3, max_iter=40, random_state=0).fit(features, column)
+        for column in columns
+    ]
 
     def predict(texts: Sequence[str]) -> np.ndarray:
         features = vectoriser.transform(texts)

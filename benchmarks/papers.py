@@ -147,7 +147,7 @@ def main() -> None:
     arguments.work.mkdir(parents=True, exist_ok=True)
     for experiment in EXPERIMENTS:
         runner = None
-        for title in [*experiment.models, TFIDF]:
+        for title in [TFIDF, *experiment.models]:
             for run in range(experiment.folds or experiment.seeds):
                 path, name = (
                     result_path(arguments.work, experiment, title, run),

@@ -54,11 +54,11 @@ HOPS = {
     "TextCNN": "textcnn",
     "Averaged vectors": "averaged learning_rate=0.01 embedding_rate=0.01",
 }
-BERT = {"3 layers of BERT, BiGRU, attention, CNN": "bert_layers=3", "Word2vec in place of BERT": "word2vec epochs=4"}
+BERT = {"1 layer of BERT, BiGRU, attention, CNN": "bert_layers=1", "Word2vec in place of BERT": "word2vec epochs=4"}
 ABLATIONS = {
-    "3 layers, no attention": "bert_layers=3 no-attention",
-    "3 layers, no CNN": "bert_layers=3 no-cnn",
-    "3 layers, no BiGRU": "bert_layers=3 no-bigru",
+    "1 layer, no attention": "bert_layers=1 no-attention",
+    "1 layer, no CNN": "bert_layers=1 no-cnn",
+    "1 layer, no BiGRU": "bert_layers=1 no-bigru",
 }
 CAPSULE = {
     "BGCapNet": "",
@@ -70,58 +70,42 @@ CAPSULE = {
     "TextCNN, two channels": "textcnn two-channel",
 }
 BERT_SETTINGS = "epochs=1 batch_size=32 encoder_rate=0.0001"
-FEW_ROWS = {"train": 2000, "dev": 200, "test": 800}
-FEW_BERT = "One epoch on 2,000 rows, and only BERT's lowest 3 layers."
 
 EXPERIMENTS = [
     Experiment(
         "dual-channel",
         "chnsenticorp_htl_ba_6000",
-        {"Two channels, CON, 64 hidden, 128 tokens": "hidden=64 attention=64 max_tokens=128 dropout=0.3", **DUAL},
-        "paper epochs=4 learning_rate=0.002 embedding_rate=0.003",
-        "Four epochs at twice the paper's learning rate. Copies of a text are removed before folding.",
+        {"Two channels, CON, 64 hidden, 128 tokens": "epochs=4 max_tokens=128 dropout=0.3", **DUAL},
+        "paper hidden=64 attention=64 epochs=3 learning_rate=0.002 embedding_rate=0.003",
+        "64 hidden, and three epochs (four in the first row) at twice the paper's learning rate. "
+        "Copies of a text are removed before folding.",
         folds=5,
     ),
     Experiment(
         "dual-channel",
         "nlpcc2014_task2_zh",
         DUAL,
-        "paper max_tokens=50 epochs=3 learning_rate=0.002",
-        "Three epochs at twice the paper's learning rate, on the official split and not in folds.",
+        "paper hidden=64 attention=64 vector_size=96 max_tokens=50 epochs=3 learning_rate=0.002",
+        "As above, with vectors of 96, on the official split and not in folds.",
     ),
     Experiment(
         "multi-hop",
         "yelp_stars",
         HOPS,
         "epochs=3 batch_size=32 min_count=5 max_tokens=256 embedding_rate=0.003 learning_rate=0.003 balance=0",
-        "Five classes. Three epochs on part of the rows, 64 hidden, vectors of 96, at most 256 tokens, and no L2.",
+        "Five classes. Three epochs on part of the rows, 64 hidden, vectors of 96, at most 256 tokens, and no L2. "
+        "The ratings of `imdb` were not run, for want of CPU time.",
         ("rating",),
         most_rows={"train": 10_000, "dev": 800},
-    ),
-    Experiment(
-        "multi-hop",
-        "imdb",
-        dict(list(HOPS.items())[:5]),
-        "epochs=3 batch_size=32 min_count=5 max_tokens=256 embedding_rate=0.003 learning_rate=0.003 balance=0",
-        "Eight classes. As above, with fewer comparisons.",
-        ("rating",),
-        most_rows={"train": 4000, "dev": 500, "test": 3000},
     ),
     Experiment(
         "bert-bigru-cnn",
         "waimai_10k",
         {"BERT, BiGRU, attention, CNN": "epochs=2 encoder_rate=0.00005 frozen_layers=4", **BERT, **ABLATIONS},
         BERT_SETTINGS,
-        "The whole bert-base-chinese has two epochs with its lowest 4 layers frozen; its 3-layer cuts have one.",
+        "The whole bert-base-chinese has two epochs with its lowest 4 layers frozen; its cuts to one layer have one. "
+        "The paper's other three sets were not run, for want of CPU time.",
         most_rows={"dev": 600},
-    ),
-    *(
-        Experiment("bert-bigru-cnn", data, BERT, BERT_SETTINGS, FEW_BERT + more, most_rows=FEW_ROWS)
-        for data, more in [
-            ("chnsenticorp_htl_all", ""),
-            ("online_shopping_10_cats", ""),
-            ("weibo_senti_100k_part", " The emoticons that gave the labels are removed."),
-        ]
     ),
     Experiment(
         "capsule",
@@ -154,7 +138,7 @@ EXPERIMENTS = [
 NO_OPTIONS = [("dual-channel", "chnsenticorp_htl_ba_6000"), ("multi-label", "jigsaw6_more")]
 
 _HOTEL, _STARS = ("dual-channel", "chnsenticorp_htl_ba_6000"), ("multi-hop", "yelp_stars")
-_WAIMAI, _THREE = ("bert-bigru-cnn", "waimai_10k"), next(iter(BERT))
+_WAIMAI, _CUT = ("bert-bigru-cnn", "waimai_10k"), next(iter(BERT))
 CLAIMS = [
     *(
         Claim(text, "dual-channel", data, "Two channels, CON", other, points)
@@ -167,7 +151,7 @@ CLAIMS = [
     ),
     *(
         Claim(text, "multi-hop", data, model, other)
-        for data in (_STARS[1], "imdb")
+        for data in [_STARS[1]]
         for text, model, other in [
             ("Hierarchy beats a flat GRU", "Two hops", "GRU"),
             ("Hierarchy beats a flat GRU with attention", "Two hops", "GRU with attention"),
@@ -177,9 +161,9 @@ CLAIMS = [
     ),
     Claim("Position encoding matters little", *_STARS, "Two hops, position encoding", "Two hops", None),
     Claim("BERT beats Word2vec", *_WAIMAI, "BERT, BiGRU, attention, CNN", "Word2vec in place of BERT"),
-    Claim("Attention adds 0.4", *_WAIMAI, _THREE, "3 layers, no attention", 0.4),
-    Claim("The CNN adds 0.85", *_WAIMAI, _THREE, "3 layers, no CNN", 0.85),
-    Claim("The BiGRU adds 0.67", *_WAIMAI, _THREE, "3 layers, no BiGRU", 0.67),
+    Claim("Attention adds 0.4", *_WAIMAI, _CUT, "1 layer, no attention", 0.4),
+    Claim("The CNN adds 0.85", *_WAIMAI, _CUT, "1 layer, no CNN", 0.85),
+    Claim("The BiGRU adds 0.67", *_WAIMAI, _CUT, "1 layer, no BiGRU", 0.67),
     Claim("Accuracy of 82.5", "capsule", "imdb", "BGCapNet", None, 82.5),
     Claim("Accuracy of 87.6", "capsule", "sst2", "BGCapNet", None, 87.6),
     Claim("2 points above BiLSTM", "multi-label", "jigsaw6_more", "BiGRU, self-attention", "BiLSTM", 2.0),

@@ -12,7 +12,7 @@ from moodvane.learning.tables import percent, table
 INTRODUCTION = """# The five model families, measured
 
 Each family comes from a paper. This page trains its model beside the ones that the paper compares it with, and checks
-the paper's claims. It is written by the command below, which takes about an hour on one core of an AMD EPYC with
+the paper's claims. It is written by the command below, which takes about 45 minutes on one core of an AMD EPYC with
 AVX-512. Nothing here has run on a GPU.
 
     python benchmarks/papers.py DATA_FOLDER --work papers-work --page docs/papers.md

@@ -40,6 +40,6 @@ class BertBiGruCnn(Network):
 def _empty_encoder(config: str) -> nn.Module:
     from transformers import AutoConfig, AutoModel
 
-    encoder = AutoModel.from_config(AutoConfig.for_model(**json.loads(config)))
+    encoder = AutoModel.from_config(AutoConfig.for_model(**json.loads(config)), trust_remote_code=False)
     encoder.pooler = None
     return encoder

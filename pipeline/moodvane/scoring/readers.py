@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from importlib.util import find_spec
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -107,10 +108,10 @@ def load_reader(path: str | Path) -> Reader:
         if identity["normalisation"] != NORMALISATION:
             raise MoodvaneError(f"{folder}: trained with another Moodvane's text normalisation. Train it again.")
         if "tokenizer.json" in manifest["files"]:
-            try:
-                from tokenizers import Tokenizer as Subwords
-            except ImportError:
-                raise MoodvaneError(f"{folder}: this model holds a BERT. Install moodvane[transformers].") from None
+            if not find_spec("transformers"):
+                raise MoodvaneError(f"{folder}: this model holds a BERT. Install moodvane[transformers].")
+            from tokenizers import Tokenizer as Subwords
+
             subwords = Subwords.from_str(read_checked(folder, manifest, "tokenizer.json").decode())
             return BertReader(subwords, settings["max_tokens"])
         vocabulary = Vocabulary(json.loads(read_checked(folder, manifest, "vocabulary.json")))

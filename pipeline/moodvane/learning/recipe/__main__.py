@@ -12,7 +12,14 @@ from moodvane.errors import MoodvaneError
 from moodvane.learning.recipe.card import shipped_card
 from moodvane.learning.recipe.sets import SETS
 from moodvane.learning.recipe.steps import Materials
-from moodvane.learning.recipe.student import EPOCHS, TRAINING, calibrate_student, train_student, training_targets
+from moodvane.learning.recipe.student import (
+    EPOCHS,
+    TRAINING,
+    calibrate_student,
+    last_round,
+    train_student,
+    training_targets,
+)
 from moodvane.scoring.model_folder import check_free
 
 
@@ -34,7 +41,10 @@ def rebuild(
         raise MoodvaneError(f"--leave-out: the teacher trains on that domain. Choose from {', '.join(sorted(unseen))}.")
     epochs = epochs or EPOCHS[language]
     materials = Materials(data, language, work, leave_out or ())
-    model = train_student(materials, training_targets(materials), replace(TRAINING, epochs=epochs))
+    targets = training_targets(materials)
+    model = train_student(materials, targets, replace(TRAINING, epochs=epochs))
+    if epochs > 1:
+        last_round(model, materials, targets)
     calibrate_student(model, materials)
     model.card = shipped_card(materials, epochs)
     model.save(output, half=True)

@@ -24,8 +24,8 @@ It gave soft labels and the general channel's vectors. The student trained for {
 
 ## Figures
 
-On test rows. Polar is the accuracy of positive against negative; recall is the mean over three classes. TF-IDF is one
-logistic regression on the same labelled rows, and the other peer is measured on 500 rows of each set.
+On test rows, less bare reposts. Polar is the accuracy of positive against negative; recall is the mean over three
+classes. TF-IDF is one logistic regression on the same labelled rows. The other peer is measured on 500 rows a set.
 
 <!-- figures {language} -->
 <!-- end -->
@@ -40,11 +40,13 @@ logistic regression on the same labelled rows, and the other peer is measured on
 - Toxicity is for trends. Do not use it to punish a person or remove a comment unread.
 """
 WEAK = {
-    "zh": """- Cantonese, slang newer than 2020 and insults spelled in disguise are poorly covered.
+    "zh": """- A plain fact about goods, hotels or travel is sometimes read as praise or complaint.
+- Cantonese, slang newer than 2020 and insults spelled in disguise are poorly covered.
 - COLD covers race, gender and region, so serious talk about those is flagged more than other talk. Other insults were
   learnt from a word list and patterns: swearing about a thing can be flagged, and polite cruelty is missed.""",
     "en": """- Swearing is flagged even when it is friendly, and Davidson's labels are known to count
   African-American English as offensive more often.
+- Angry talk about politics is flagged more often than other complaints.
 - `severe_toxic`, `threat` and `identity_hate` had only a few hundred real examples each.""",
 }
 

@@ -58,11 +58,11 @@ def training_rows(data: Path, language: str) -> pd.DataFrame:
     return rows[keep & (~rows["text"].duplicated() | (rows["set"] == "written"))].reset_index(drop=True)
 
 
-def written_rows(language: str) -> pd.DataFrame:
+def written_rows(language: str, part: str = "groups") -> pd.DataFrame:
     written, draw = _written(language), random.Random(0)
     slots = {name: items.split("|") for name, items in written["slots"].items()}
     rows = []
-    for group in written["groups"]:
+    for group in written.get(part, ()):
         labels = {name: float(name == group["sentiment"]) for name in SENTIMENT if "sentiment" in group}
         labels |= (
             dict.fromkeys(["toxic", *group.get("kinds", ())], 1.0) if "toxic" in group else dict.fromkeys(KINDS, 0.0)

@@ -51,12 +51,13 @@ SETS = {
         DataSet("amazon_stars", "shopping", teacher_rows=2500, weight=0.5),
         DataSet("clothing_stars", "shopping", teacher_rows=2500, weight=0.3),
         DataSet("dynasent_devtest", "restaurants", "CC BY 4.0"),
-        DataSet("jigsaw6_more", "offence", JIGSAW, teacher_rows=9000),
+        DataSet("jigsaw6_more", "offence", JIGSAW, teacher_rows=9000, weight=1.4),
         DataSet("jigsaw6_part", "offence", JIGSAW, teacher_rows=5000),
-        DataSet("jigsaw_binary_part", "offence", JIGSAW, teacher_rows=9000),
-        DataSet("civil_toxic_spans_types", "offence", "CC0 1.0", teacher_rows=2500, weight=0.4),
+        DataSet("jigsaw_binary_part", "offence", JIGSAW, teacher_rows=9000, weight=1.4),
+        # All toxic and mostly about politics: a student that trains on it flags any mention of a politician.
+        DataSet("civil_toxic_spans_types", "offence", "CC0 1.0", teacher_rows=2500, weight=0.0),
         DataSet("davidson_hate_offensive", "offence", "MIT", teacher_rows=2500, weight=0.3),
-        DataSet("wiki_context_toxicity", "offence", "Apache-2.0", teacher_rows=1500, weight=0.4),
+        DataSet("wiki_context_toxicity", "offence", "Apache-2.0", teacher_rows=1500, weight=0.3),
     ),
 }
 UNLABELLED = {"zh": ("bilibili_comments", "ncov_10k_unlabelled"), "en": ()}

@@ -17,7 +17,7 @@ from moodvane.scoring.readers import WordReader
 from moodvane.scoring.vocabulary import Vocabulary
 from moodvane.text.tokenize import Tokenizer
 
-WORDS, VECTOR_SIZE, MAX_TOKENS, WORD2VEC_EPOCHS = 40_000, 96, 128, 4
+WORDS, VECTOR_SIZE, MAX_TOKENS = 40_000, 96, 128
 log = logging.getLogger(__name__)
 
 
@@ -42,9 +42,9 @@ class Materials:
         log.info("Tuning the transformer teacher")
         return TransformerTeacher(self.data, self.language, self.work)
 
-    def corpus_vectors(self) -> np.ndarray:
+    def corpus_vectors(self, epochs: int) -> np.ndarray:
         size = len(self.reader.vocabulary)
-        return self._kept("corpus", lambda: vectors.word2vec(self.tokens, size, VECTOR_SIZE, WORD2VEC_EPOCHS))
+        return self._kept("corpus", lambda: vectors.word2vec(self.tokens, size, VECTOR_SIZE, epochs))
 
     def general_vectors(self) -> np.ndarray:
         """The tuned teacher's view of each word, which tells a rare word's polarity as well as its subject."""

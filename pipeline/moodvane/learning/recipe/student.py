@@ -7,7 +7,7 @@ import pandas as pd
 import torch
 
 from moodvane.learning.label_names import SENTIMENT
-from moodvane.learning.recipe.corpus import labelled_rows
+from moodvane.learning.recipe.corpus import labelled_rows, written_rows
 from moodvane.learning.recipe.steps import VECTOR_SIZE, Materials
 from moodvane.learning.recipe.transformer import log_progress, shipped_tasks, targets_of
 from moodvane.learning.teachers import blend
@@ -33,13 +33,14 @@ TAUGHT = {
     "en": (
         *("tweeteval_sentiment", "goemotions", "sst5", "googleplay_reviews"),
         *("imdb sentences", "amazon_stars sentences", "clothing_stars sentences"),
-        *("jigsaw6_more", "jigsaw6_part", "jigsaw_binary_part", "civil_toxic_spans_types"),
+        *("jigsaw6_more", "jigsaw6_part", "jigsaw_binary_part"),
     ),
 }
-EPOCHS = {"zh": 5, "en": 4}
-# How far each set is taken towards equal classes, in training and in calibration. The English sets lean heavily to
-# positive or neutral, which says nothing about a user's comments; the Chinese ones did best on dev as they are.
-BALANCE = {"zh": (0.0, 0.0), "en": (0.5, 0.8)}
+EPOCHS = {"zh": 5, "en": 3}
+# How far training takes each set towards equal classes. The English sets lean heavily to positive or neutral; the
+# Chinese ones did best on dev as they are.
+BALANCE = {"zh": 0.0, "en": 0.8}
+REPLAYED = 0.12
 SPELLED_OUT = 0.1  # the share of Chinese words read as their characters, as unknown words will be
 
 
@@ -50,7 +51,9 @@ def training_targets(materials: Materials, teacher_weight: float = 0.5) -> dict[
     targets["sentiment"][taught] = blend(targets["sentiment"][taught], opinions["sentiment"], teacher_weight, True)
     if materials.language == "en":  # the Chinese teacher knows only COLD's three subjects
         known = targets["toxicity"][taught]
-        clean = (known[:, :1] == 0) & (rows["domain"][taught] != "offence").to_numpy()[:, None]
+        everyday = (rows["domain"][taught] != "offence").to_numpy()[:, None]
+        clean = everyday & (known[:, :1] == 0)
+        opinions["toxicity"] **= np.where(everyday, 3, 1)  # it learnt on half-toxic sets: keep only what it is sure of
         targets["toxicity"][taught] = np.where(clean, known, blend(known, opinions["toxicity"], teacher_weight, False))
     return targets
 
@@ -64,9 +67,10 @@ def train_student(
     torch.manual_seed(config.seed)
     language, reader, tasks = materials.language, materials.reader, shipped_tasks(materials.language)
     network = build_network(replace(shape, vocabulary_size=len(reader.vocabulary)), tasks)
-    network.set_vectors({"corpus": materials.corpus_vectors(), "general": materials.general_vectors()})
+    corpus = materials.corpus_vectors(epochs=4 if config.epochs > 1 else 1)  # one epoch is a quick trial throughout
+    network.set_vectors({"corpus": corpus, "general": materials.general_vectors()})
     has_target = ~np.isnan(np.hstack(list(targets.values()))).all(axis=1)
-    weights = _balanced(materials.rows, BALANCE[language][0]) * has_target
+    weights = _balanced(materials.rows, BALANCE[language]) * has_target
     spellings = _spellings(reader.vocabulary)
 
     def draw(random: np.random.Generator) -> Examples:
@@ -82,12 +86,27 @@ def train_student(
     return TextModel(language, (language,), tasks, reader, network, "", np.unique(text_hashes(materials.rows["text"])))
 
 
+def last_round(model: TextModel, materials: Materials, targets: dict[str, np.ndarray]) -> None:
+    """A short round on the `last_round` patterns, among some of the earlier rows so that those are not forgotten."""
+    extra = written_rows(materials.language, "last_round")
+    if extra.empty:
+        return
+    rows = np.flatnonzero(np.random.default_rng(0).random(len(materials.rows)) < materials.rows["weight"] * REPLAYED)
+    old, new = materials.tokens.take(rows), model.encode(extra["text"].tolist(), materials.language)
+    tokens = Tokens(np.concatenate([old.ids, new.ids]), np.concatenate([old.lengths, new.lengths]))
+    wanted = {name: np.vstack([targets[name][rows], values]) for name, values in targets_of(extra, model.tasks).items()}
+    config = replace(TRAINING, epochs=1, learning_rate=7e-4, embedding_rate=2e-3, bfloat16=has_bfloat16())
+    train(model.network, model.tasks, Examples(tokens, wanted), None, config)
+    model.network.half().float()
+    model.trained_on = np.union1d(model.trained_on, text_hashes(extra["text"].tolist()))
+
+
 def calibrate_student(model: TextModel, materials: Materials) -> None:
     """On the dev rows, each set counting by its weight, whatever its size. Sentiment is fitted on the sets that can
     tell neutral; toxicity on every set, so that it is right at everyday rates."""
     rows = labelled_rows(materials.data, materials.language, "dev", materials.leave_out)
     logits = logits_of(model.network, model.encode(rows["text"].tolist(), materials.language))
-    weights = _balanced(rows, BALANCE[materials.language][1]) / rows.groupby("set")["text"].transform("size").to_numpy()
+    weights = (rows["weight"] / rows.groupby("set")["text"].transform("size")).to_numpy()
     for name, values in targets_of(rows, model.tasks).items():
         known = ~np.isnan(values).any(axis=1) if name == "sentiment" else ~np.isnan(values).all(axis=1)
         model.tasks[name] = calibrate(model.tasks[name], logits[name][known], values[known], weights[known])
