@@ -57,6 +57,9 @@ def page(work: Path) -> str:
         for experiment in EXPERIMENTS:
             if experiment.arch == arch and (arch, experiment.data, TFIDF) in results:
                 parts += _section(experiment, results)
+            missing = [title for title in experiment.models if (arch, experiment.data, title) not in results]
+            if experiment.arch == arch and missing:
+                parts.append(f"Not yet run on {experiment.data}, which the command will do: {'; '.join(missing)}.")
         verdicts = [_verdict(claim, results) for claim in CLAIMS if claim.arch == arch]
         verdicts += [_figure_verdict(text, results, *rest) for text, rest in FIGURE_CLAIMS.items() if rest[0] == arch]
         parts += ["### Claims", table(["Claim", "Set", "Measured", "Verdict"], verdicts)]

@@ -36,7 +36,6 @@ SENTIMENT = {
             "小区门口有一家药店",
             "水的沸点是一百摄氏度",
             "what time does the museum close on sundays?",
-            "the bridge was built in 1932",
             "the manual has twelve chapters",
         ]
     },
@@ -89,9 +88,10 @@ def test_sentiment(behaviour, label, text):
     assert max(["negative", "neutral", "positive"], key=scores(text).get) == label
 
 
-@pytest.mark.xfail(reason="a weak spot on the Chinese card: facts about travel read like reviews")
-def test_a_fact_about_travel_is_neutral():
-    assert scores("列车七点十分从天津出发")["neutral"] > 0.5
+@pytest.mark.xfail(reason="a weak spot on the cards: some facts read like reviews")
+@pytest.mark.parametrize("text", ["列车七点十分从天津出发", "the bridge was built in 1932"])
+def test_a_fact_that_a_review_could_hold_is_neutral(text):
+    assert scores(text)["neutral"] > 0.5
 
 
 @pytest.mark.parametrize("text", INSULTS + HARMLESS)

@@ -46,7 +46,9 @@ WEAK = {
   learnt from a word list and patterns: swearing about a thing can be flagged, and polite cruelty is missed.""",
     "en": """- Swearing is flagged even when it is friendly, and Davidson's labels are known to count
   African-American English as offensive more often.
+- A plain fact that reads like part of a review is sometimes taken for praise.
 - Angry talk about politics is flagged more often than other complaints.
+- `civil_toxic_spans_types` trained only the teacher and Word2vec.
 - `severe_toxic`, `threat` and `identity_hate` had only a few hundred real examples each.""",
 }
 
