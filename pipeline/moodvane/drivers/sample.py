@@ -13,7 +13,7 @@ from moodvane.lake.slices import all_slices, read_slices
 from moodvane.scoring.lineup import SENTIMENTS
 from moodvane.warehouse.database import rows
 
-BUDGET = 80_000  # comments for all the days, and half as many again for their topics
+BUDGET = 60_000  # comments for all the days, and half as many again for their topics
 FEWEST, MOST = 50, 3_000  # of one day and topic; one with an alert gets the most
 _LIKED_FROM = 0.998  # comments above this quantile of likes may be shown, though they were not drawn
 

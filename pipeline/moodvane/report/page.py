@@ -22,7 +22,7 @@ from moodvane.trends.queries import EVER, PERIOD_COLUMNS, alerts, trend
 from moodvane.warehouse.database import rows
 from moodvane.warehouse.schema import open_database
 
-MOST_COMMENTS = 6_000
+MOST_COMMENTS = 4_500
 _SHOWN_BYTES = 360  # of each comment; with MOST_COMMENTS this keeps the page small enough to mail
 
 

@@ -53,7 +53,7 @@ def likeness(vectors: np.ndarray, mood: np.ndarray, new: int) -> tuple[np.ndarra
     anchors, nearest, weights = features[new:], [], []
     for start in range(0, new, 256):
         closeness = features[:new][start : start + 256] @ anchors.T - (anchors**2).sum(axis=1) / 2
-        best = np.argsort(-closeness, axis=1)[:, :_NEIGHBOURS]
+        best = np.argsort(-closeness, axis=1)[:, :_NEIGHBOURS].copy()  # a view would keep the whole ranking alive
         values = np.take_along_axis(closeness, best, axis=1)
         shares = np.exp(_SHARPNESS * (values - values[:, :1]))
         nearest.append(best)
