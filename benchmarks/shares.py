@@ -93,10 +93,7 @@ def measure(frame: pd.DataFrame, kind: str) -> dict[str, float]:
     """Mean error in points or, for a swing, the points of it that are shown."""
     random, truth, results = np.random.default_rng(0), frame["truth"].to_numpy(), defaultdict(list)
     for _ in range(ROUNDS):
-        if kind == "swing":
-            wanted = np.array([0.2] * (DAYS - 5) + [0.6] * 5)
-        else:
-            wanted = random.uniform(0.1, 0.7, DAYS)
+        wanted = np.array([0.2] * (DAYS - 5) + [0.6] * 5) if kind == "swing" else random.uniform(0.1, 0.7, DAYS)
         if kind == "natural":
             days = [rows for rows in frame.groupby("period").indices.values() if len(rows) >= 50]
             wanted = np.array([(truth[day] == 0).mean() for day in days])

@@ -44,7 +44,7 @@ def comments(count, day="2024-05-01", days=1, negative=0.3, seed=0):
     return [
         (
             f"{seed + 1}{number:010d}7",
-            f"{date.fromisoformat(day) + timedelta(number % days)} {draw.randrange(24):02d}:{draw.randrange(60):02d}:00",
+            f"{date.fromisoformat(day) + timedelta(number % days)} {draw.randrange(24):02}:{draw.randrange(60):02}:00",
             f"{draw.choice(PHRASES['negative' if draw.random() < negative else 'positive'])} {draw.randrange(10**6)}",
         )
         for number in range(count)
