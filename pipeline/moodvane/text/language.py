@@ -23,10 +23,10 @@ _ENGLISH = frozenset(
 # CLD2 needs a sentence or so. These common words of short reviews, none of them English, settle shorter texts.
 _NOT_ENGLISH = frozenset(
     """muy bueno buena excelente gracias gusta encanta malo mala pésimo pésima aplicación funciona sirve mejor mucho
-    desastre muito bom ótimo ótima não gostei ruim péssimo obrigado aplicativo adorei très c'est merci mauvais j'aime j'adore
+    muito bom ótimo ótima não gostei ruim péssimo obrigado aplicativo adorei très c'est merci mauvais j'aime j'adore
     nul génial sehr nicht schlecht danke ich funktioniert molto ottimo ottima grazie bellissimo pessimo pessima
     bagus sangat tidak mantap jelek aplikasi banget çok güzel kötü harika rất tốt không bardzo dobra niet goed
-    slecht""".split()  # noqa: SIM905
+    slecht desastre""".split()  # noqa: SIM905
 )
 # CLD2 mistakes English slang for small languages, such as Scots or Manx; only the large ones are believed.
 _LATIN_LANGUAGES = frozenset(
