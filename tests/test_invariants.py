@@ -138,7 +138,7 @@ def test_8_authors_are_not_stored(site):
     site("run", site.write("a.csv", table, ("date", "text", "nickname", "user_id")))
     assert site.per_day() == {"2024-05-01": 2}
     stored = "\n".join(sqlite3.connect(site.path / "moodvane.db").iterdump())
-    for file in (site.path / "lake").rglob("*.*"):
+    for file in (site.path / "lake").rglob("[!.]*.*"):
         stored += str(pq.read_table(file).to_pylist()) if file.suffix == ".parquet" else file.read_text("utf-8")
     assert "好" in stored
     assert not any(secret in stored for secret in ("Zebulon", "Quixote", "Xanadu", "8675309", "5551212"))

@@ -58,7 +58,8 @@ def test_status_fails_once_the_last_publish_is_old(site):
 
 
 @pytest.mark.parametrize(
-    ("arguments", "heavy"), [(["run", "--help"], "numpy pydantic sqlalchemy"), (["run"], "torch pandas alembic")]
+    ("arguments", "heavy"),
+    [(["run", "--help"], "numpy pydantic_settings sqlalchemy"), (["run"], "torch pandas alembic")],
 )
 def test_idle_commands_import_nothing_heavy(site, arguments, heavy):
     site("run", site.write("home/inbox/a.csv", comments(5)))

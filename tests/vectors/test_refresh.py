@@ -4,8 +4,9 @@ import pytest
 
 import moodvane
 from moodvane.errors import MoodvaneError
+from moodvane.scoring.model_info import shipped_path
+from moodvane.scoring.readers import load_reader
 from moodvane.vectors import refresh
-from moodvane.vectors.gate import check_set
 
 WORDS = {
     "en": {
@@ -23,10 +24,18 @@ WORDS = {
 }
 
 
+@pytest.fixture(autouse=True)
+def _one_thread(monkeypatch):
+    """Word2vec repeats its result only on one thread."""
+    monkeypatch.setattr("moodvane.vectors.learn.usable_cores", lambda: 1)
+
+
 def corpus(language, count=2600):
     """Sentences in which an invented word stands wherever a word of praise, or of blame, can."""
     draw, words, space = random.Random(0), WORDS[language], " " * (language == "en")
-    openings = [label.text for label in check_set(language)]
+    common = [word for word in load_reader(shipped_path(language)).vocabulary.words[:2000] if word.isalpha()]
+    fillers = [word for word in common[500:] if len(word) > (1 if language == "zh" else 4)][:240]
+    openings = [" ".join(fillers[start::60]) for start in range(60)]
     texts = []
     for number in range(count):
         verdict, sequel = draw.choice([("praise", "liked"), ("blame", "disliked")])
