@@ -116,11 +116,16 @@ def plot(results: pd.DataFrame, path: Path) -> None:
         axes.scatter(rows["rate"], rows["accuracy"], label={"zh": "Chinese", "en": "English"}[language])
         for row in rows.itertuples():
             axes.annotate(
-                row.name, (row.rate, row.accuracy), (-7, 0), textcoords="offset points", ha="right", va="center"
+                row.name,
+                (row.rate, row.accuracy),
+                (-7, -8 if language == "zh" else 2),
+                textcoords="offset points",
+                ha="right",
+                va="center",
             )
     axes.set(xscale="log", xlim=(5, 1e5), xlabel="Comments a second", ylabel="Polar accuracy, %")
     axes.grid(alpha=0.25)
-    axes.legend(loc="upper left")
+    axes.legend(loc="lower left")
     axes.figure.savefig(path, dpi=110)
 
 
