@@ -30,7 +30,7 @@ class NetworkConfig:
     cell: str = "gru"  # or lstm
     bidirectional: bool = True
     attention: int = 64  # 0 leaves attention out
-    merge: str = "concatenate"  # or average
+    merge: str = "concatenate"  # or average; or shared, where one RNN reads all the channels side by side
     dropout: float = 0.5
     embedding_dropout: float = 0.0
     widths: tuple[int, ...] = ()  # of the convolutions; none leaves the CNN out

@@ -60,7 +60,7 @@ def test_folded_gru_and_fused_attention_equal_torchs(batch, steps, size, hidden)
     ids, lengths = torch.randint(50, (batch, steps)), torch.randint(0, steps + 1, (batch,))
 
     def results(rows=slice(None)):
-        return attention(layer.over_tokens(embedding, ids[rows], lengths[rows]), lengths[rows])
+        return attention(layer.over_tokens([embedding.weight], ids[rows], lengths[rows]), lengths[rows])
 
     for _ in range(2):  # the second round has other weights, which the folded table must follow
         with kernels.plain():
@@ -74,10 +74,10 @@ def test_folded_gru_and_fused_attention_equal_torchs(batch, steps, size, hidden)
 def test_lengths_and_ids_out_of_range_are_refused():
     embedding, layer = nn.Embedding(5, 3), GRU(3, 4).eval()
     with pytest.raises(ValueError, match="lengths"):
-        layer.over_tokens(embedding, torch.ones(1, 2, dtype=torch.long), torch.tensor([3]))
+        layer.over_tokens([embedding.weight], torch.ones(1, 2, dtype=torch.long), torch.tensor([3]))
     for word in (5, -1):
         with pytest.raises(IndexError):
-            layer.over_tokens(embedding, torch.tensor([[word]]), torch.tensor([1]))
+            layer.over_tokens([embedding.weight], torch.tensor([[word]]), torch.tensor([1]))
 
 
 @torch.no_grad()
@@ -88,5 +88,5 @@ def test_the_integer_product_cannot_overflow():
     layer.gru.weight_hh_l0[256:512] = -0.5  # the update gate opens, so every state reaches one
     ids, lengths = torch.ones(1, 9, dtype=torch.long), torch.tensor([9])
     with kernels.plain():
-        expected = layer.over_tokens(embedding, ids, lengths)
-    torch.testing.assert_close(layer.over_tokens(embedding, ids, lengths), expected, atol=1e-3, rtol=0)
+        expected = layer.over_tokens([embedding.weight], ids, lengths)
+    torch.testing.assert_close(layer.over_tokens([embedding.weight], ids, lengths), expected, atol=1e-3, rtol=0)

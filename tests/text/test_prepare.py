@@ -42,6 +42,8 @@ def test_normalisation(text, expected):
         ),
         ("unsupported_language", ["これは最高です", "最高だ", "좋아요", "Очень плохо", "muy bueno", "ดีมาก"]),
         ("unsupported_language", ["La comida estaba fría y el servicio fue lento", "Das ist ein gutes Produkt"]),
+        ("unsupported_language", ["el precio de la app", "il ne marche pas"]),
+        ("en", ["los angeles traffic", "van broke down", "lana del rey"]),
         ("empty", [None, "", " \n", "@someone", "https://example.com/a", "图片评论"]),
         ("deleted", ["[deleted]", "[removed]", "该评论已被删除", "抱歉，此微博已被作者删除。查看帮助"]),
         ("bare_repost", ["转发微博", "轉發微博", "//@甲:太好了", "RT @a: so good", "> only a quote"]),

@@ -1,5 +1,6 @@
 """The GRU that every family uses: torch.nn.GRU's weights and results, on the CPU kernel where it serves."""
 
+from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -40,16 +41,16 @@ class GRU(nn.Module):
         initial, keep = whole_lanes(initial, -1), torch.is_grad_enabled()
         return self._unpadded(_Recurrence.apply(table, weight_hh, candidate_bias, initial, lengths, keep))
 
-    def over_tokens(self, embedding: nn.Embedding, ids: Tensor, lengths: Tensor) -> Tensor:
-        """The same as `self(embedding(ids), lengths)`. When scoring, a word's input product is computed only once.
+    def over_tokens(self, tables: Sequence[Tensor], ids: Tensor, lengths: Tensor) -> Tensor:
+        """Scores the tables' rows for `ids`, side by side. On the kernel, a word's input product is computed only once.
 
         The hidden product is then done in 16-bit integers, which keeps the states within about 1e-4 of torch's.
         """
-        if self.training or torch.is_grad_enabled() or not kernels.serve(embedding.weight):
-            return self(embedding(ids), lengths)
-        stamp = [(weight.data_ptr(), weight._version) for weight in (embedding.weight, *self.parameters())]
+        if torch.is_grad_enabled() or not kernels.serve(tables[0]):
+            return self(torch.cat([functional.embedding(ids, table) for table in tables], dim=2), lengths)
+        stamp = [(weight.data_ptr(), weight._version) for weight in (*tables, *self.parameters())]
         if self._folded is None or self._folded.stamp != stamp:
-            self._folded = _FoldedEmbedding(stamp, embedding.weight, *self._weights())
+            self._folded = _FoldedEmbedding(stamp, torch.cat(list(tables), dim=1), *self._weights())
         return self._unpadded(self._folded.run(array(ids.long()), checked_lengths(lengths, ids)))
 
     def train(self, mode: bool = True) -> Self:

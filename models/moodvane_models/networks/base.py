@@ -53,11 +53,11 @@ class Network(nn.Module):
         return sequence * nn.functional.dropout(torch.ones_like(sequence[:, :1]), rate)
 
     def read_words(self, rnn: nn.Module, ids: Tensor, lengths: Tensor, channel: str | None = None) -> Tensor:
-        """An RNN's states over embedded ids. When scoring, a GRU folds a single table into its input weights."""
-        names = [channel] if channel else list(self.embeddings)
+        """An RNN's states over embedded ids. When scoring, a GRU folds the tables into its input weights."""
         over_tokens = getattr(rnn, "over_tokens", None)
-        if over_tokens and not self.training and len(names) == 1:
-            return over_tokens(self.embeddings[names[0]], ids, lengths)
+        if over_tokens and not self.training:
+            names = [channel] if channel else self.embeddings
+            return over_tokens([self.embeddings[name].weight for name in names], ids, lengths)
         return rnn(self.embed(ids, channel), lengths)
 
 

@@ -1,4 +1,7 @@
-"""SAT-BiGRU: a BiGRU with additive attention per embedding channel, concatenated (CON) or averaged (AVA)."""
+"""SAT-BiGRU: a BiGRU with additive attention per embedding channel, concatenated (CON) or averaged (AVA).
+
+With `merge = "shared"`, one BiGRU reads the channels side by side, which halves the work of scoring.
+"""
 
 import torch
 from torch import Tensor, nn
@@ -16,7 +19,8 @@ class DualChannel(Network):
         hidden = config.hidden[0]
         size = hidden * (2 if config.bidirectional else 1)
         cell = CELLS[config.cell]
-        self.rnns = nn.ModuleDict({name: cell(width, hidden, config.bidirectional) for name, width in config.channels})
+        inputs = (("shared", self.embedding_size),) if config.merge == "shared" else config.channels
+        self.rnns = nn.ModuleDict({name: cell(width, hidden, config.bidirectional) for name, width in inputs})
         self.attentions = nn.ModuleDict(
             {name: AdditiveAttention(size, config.attention) for name in self.rnns if config.attention}
         )
@@ -25,7 +29,7 @@ class DualChannel(Network):
     def forward(self, ids: Tensor, lengths: Tensor) -> Output:
         summaries, weights = [], []
         for name, rnn in self.rnns.items():
-            states = self.read_words(rnn, ids, lengths, name)  # [B, T, 2H]
+            states = self.read_words(rnn, ids, lengths, None if name == "shared" else name)  # [B, T, 2H]
             if self.attentions:
                 summary, channel_weights = self.attentions[name](states, lengths)  # [B, 2H], [B, T]
                 weights.append(channel_weights)

@@ -36,7 +36,11 @@ class Plan:
 
 
 _DERIVED = ("vocabulary_size", "bert")
-_CHOICES = {"cell": ("gru", "lstm"), "merge": ("concatenate", "average"), "loss": ("cross-entropy", "margin")}
+_CHOICES = {
+    "cell": ("gru", "lstm"),
+    "merge": ("concatenate", "average", "shared"),
+    "loss": ("cross-entropy", "margin"),
+}
 _SIZES = {"hidden", "widths", "filters", "hops", "routing_rounds", "vector_size", "max_tokens", "max_words"}
 _AT_LEAST_ONE = {*_SIZES, "patience"}
 

@@ -82,7 +82,8 @@ def untrained_model(
     reader = WordReader(Tokenizer(inputs.tokenizer), Vocabulary(()), inputs.max_tokens, name == "multi-hop")
     rows = [reader.cut(text, language) for text, language in zip(texts, languages, strict=True)]
     own = choose_vocabulary(rows, inputs.max_words, inputs.min_count)
-    reader.vocabulary = Vocabulary(dict.fromkeys([*own.words, *(lender.words[:LENT_WORDS] if lender else ())]))
+    lent = lender.words[:LENT_WORDS] if lender else []
+    reader = replace(reader, vocabulary=Vocabulary(dict.fromkeys([*own.words, *lent])))
     made = {"general": lender.table(reader.vocabulary, inputs.vector_size, len(own))} if lender else {}
     if "corpus" in kinds.values():
         made["corpus"] = _corpus_vectors(reader, rows, inputs, plan.training.seed)

@@ -57,8 +57,8 @@ def lend(words: Sequence[str], vectors: np.ndarray, vocabulary: Vocabulary) -> n
     """Other words' vectors arranged for `vocabulary`. A word that they lack gets the mean of its pieces, or zeros."""
     lender = Vocabulary([*SPECIAL_WORDS, *words])
     vectors = np.concatenate([np.zeros((len(SPECIAL_WORDS), vectors.shape[1]), np.float32), vectors])
-    ids, counts, _ = lender.look_up(vocabulary.words)
-    return standardise(np.add.reduceat(vectors[ids], np.cumsum(counts) - counts) / counts[:, None])
+    pieces = Tokens.of(list(map(lender.pieces, vocabulary.words)))
+    return standardise(np.add.reduceat(vectors[pieces.ids], pieces.starts) / pieces.lengths[:, None])
 
 
 @torch.no_grad()

@@ -1,10 +1,11 @@
 """Normalised texts to a model's token ids. Nothing here imports torch, so tokenizer processes stay light."""
 
 import json
-from collections.abc import Sequence
+from array import array
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from importlib.util import find_spec
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,8 @@ from moodvane_models.config import SENTENCE_END, UNKNOWN
 from moodvane_models.tokens import Tokens
 
 _LONGEST_SENTENCE = 32  # words; longer ones are cut up, since every sentence in a batch is padded to the longest
+_KNOWN_WORD, _UNKNOWN_WORD = 1 << 29, 1 << 30  # one of these bits marks each word's first id
+_REMEMBERED, _LONGEST_REMEMBERED = 300_000, 40
 
 
 @dataclass
@@ -26,7 +29,22 @@ class Encoded(Tokens):
     word_counts: np.ndarray  # int32 [texts]
 
 
-@dataclass
+class _Remembered(dict[str, bytes]):
+    """A function's answers for short keys, at the speed of a plain dict."""
+
+    def __init__(self, function: Callable[[str], bytes]) -> None:
+        self._function = function
+
+    def __missing__(self, key: str) -> bytes:
+        if len(self) > _REMEMBERED:
+            self.clear()
+        value = self._function(key)
+        if len(key) <= _LONGEST_REMEMBERED:
+            self[key] = value
+        return value
+
+
+@dataclass(frozen=True)
 class WordReader:
     tokenizer: Tokenizer
     vocabulary: Vocabulary
@@ -45,30 +63,51 @@ class WordReader:
         return words or [SPECIAL_WORDS[UNKNOWN]]
 
     def encode(self, texts: Sequence[str], language: str) -> Encoded:
-        return self.encode_words([self.cut(text, language) for text in texts])
+        if language == "en" and not self.sentences:
+            return self._encode(map(str.split, texts), self._of_english)
+        return self.encode_words(self.cut(text, language) for text in texts)
 
-    def encode_words(self, rows: Sequence[list[str]]) -> Encoded:
-        word_counts = np.fromiter(map(len, rows), np.int32, len(rows))
-        starts = np.cumsum(word_counts) - word_counts
-        ids, id_counts, unknown = self.vocabulary.look_up(list(chain.from_iterable(rows)))
-        lengths, unknown_counts = (np.add.reduceat(each, starts, dtype=np.int32) for each in (id_counts, unknown))
-        if lengths.max(initial=0) > self.max_tokens:  # the same as clip() on each text
-            places = np.arange(len(ids)) - (np.cumsum(lengths) - lengths).repeat(lengths)
-            tail = self.max_tokens // 2
-            ids = ids[(places < self.max_tokens - tail) | (places >= (lengths - tail).repeat(lengths))]
-        return Encoded(ids, np.minimum(lengths, self.max_tokens), unknown_counts, word_counts)
+    def encode_words(self, rows: Iterable[list[str]]) -> Encoded:
+        return self._encode(rows, self._of_word)
 
     def spans(self, text: str, language: str) -> list[str]:
         """For each id of the encoded text, the word that it came from."""
         words = self.cut(text, language)
-        counts = self.vocabulary.look_up(words)[1].tolist()
-        return clip([word for word, count in zip(words, counts, strict=True) for _ in range(count)], self.max_tokens)
+        return clip([word for word in words for _ in self.vocabulary.pieces(word)], self.max_tokens)
 
     def settings(self) -> dict[str, Any]:
         return {"max_tokens": self.max_tokens, "sentences": self.sentences, "tokenizer": self.tokenizer.identity()}
 
     def files(self) -> dict[str, bytes]:
         return {"vocabulary.json": json.dumps(self.vocabulary.words, ensure_ascii=False).encode()}
+
+    def __reduce__(self) -> tuple[type, tuple]:
+        return WordReader, (self.tokenizer, self.vocabulary, self.max_tokens, self.sentences)
+
+    def _encode(self, rows: Iterable[Iterable[str]], marked_ids: _Remembered) -> Encoded:
+        nothing, look_up = self._of_word[SPECIAL_WORDS[UNKNOWN]], marked_ids.__getitem__
+        packed = [b"".join(map(look_up, row)) or nothing for row in rows]
+        marked, lengths = np.frombuffer(b"".join(packed), np.int32), np.fromiter(map(len, packed), np.int32) // 4
+        starts, ids = np.cumsum(lengths) - lengths, marked & (_KNOWN_WORD - 1)
+        counts = (np.add.reduceat(marked >= mark, starts, dtype=np.int32) for mark in (_UNKNOWN_WORD, _KNOWN_WORD))
+        if lengths.max(initial=0) > self.max_tokens:  # the same as clip() on each text
+            places, tail = np.arange(len(ids)) - starts.repeat(lengths), self.max_tokens // 2
+            ids = ids[(places < self.max_tokens - tail) | (places >= (lengths - tail).repeat(lengths))]
+        return Encoded(ids, np.minimum(lengths, self.max_tokens), *counts)
+
+    @cached_property
+    def _of_word(self) -> _Remembered:
+        def marked_ids(word: str) -> bytes:
+            ids = array("i", self.vocabulary.pieces(word))
+            ids[0] |= _KNOWN_WORD if word in self.vocabulary.ids else _UNKNOWN_WORD
+            return ids.tobytes()
+
+        return _Remembered(marked_ids)
+
+    @cached_property
+    def _of_english(self) -> _Remembered:
+        """By what stands between two spaces, since no English word crosses one."""
+        return _Remembered(lambda piece: b"".join(self._of_word[word] for word in self.tokenizer.cut(piece, "en")))
 
 
 @dataclass

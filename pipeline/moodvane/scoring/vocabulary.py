@@ -2,16 +2,12 @@
 
 import re
 from collections.abc import Iterable
-from itertools import chain, repeat
-
-import numpy as np
 
 from moodvane_models.config import UNKNOWN
 
 SPECIAL_WORDS = ("<no word>", "<unknown word>", "<sentence end>")  # with a space, which no token has
 _STRETCH = re.compile(r"([a-z])\1{2,}")
 _LONGEST_PIECE, _SHORTEST_LATIN_PIECE, _MOST_PIECES = 12, 4, 8
-_REMEMBERED = 200_000
 
 
 class Vocabulary:
@@ -20,7 +16,6 @@ class Vocabulary:
     def __init__(self, words: Iterable[str]) -> None:
         self.words = list(words)
         self.ids = dict(zip(self.words, range(len(self.words)), strict=True))
-        self._pieces: dict[str, list[int]] = {}
 
     def __len__(self) -> int:
         return len(self.words)
@@ -28,23 +23,9 @@ class Vocabulary:
     def __reduce__(self) -> tuple[type, tuple]:
         return Vocabulary, (self.words,)
 
-    def look_up(self, words: list[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """All the ids, how many of them each word gave, and which words were unknown."""
-        ids = np.fromiter(map(self.ids.get, words, repeat(-1)), np.int32, len(words))
-        unknown = ids < 0
-        pieces = [self.pieces(words[place]) for place in np.flatnonzero(unknown).tolist()]
-        counts = np.ones(len(words), np.int32)
-        counts[unknown] = list(map(len, pieces))
-        ids = ids.repeat(counts)
-        ids[ids < 0] = list(chain.from_iterable(pieces))
-        return ids, counts, unknown
-
     def pieces(self, word: str) -> list[int]:
-        if word not in self._pieces:
-            if len(self._pieces) > _REMEMBERED:
-                self._pieces.clear()
-            self._pieces[word] = self._split(word[:40])[:_MOST_PIECES] or [UNKNOWN]
-        return self._pieces[word]
+        """The word's own id, or else those of the pieces in it."""
+        return [self.ids[word]] if word in self.ids else self._split(word[:40])[:_MOST_PIECES] or [UNKNOWN]
 
     def _split(self, word: str) -> list[int]:
         latin = word.isascii()

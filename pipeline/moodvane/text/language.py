@@ -15,10 +15,17 @@ _LETTERS_PER_HAN = 12  # mixed text is mostly written by Chinese speakers, so a 
 # Chinese comments with no Chinese character: emoji codes, pinyin initials and number slang.
 _CHINESE_SLANG = re.compile(r"(?:\[[a-z_0-9]+\]|yyds|awsl|xswl|nmsl|tql|nb|sb|h{3}|6{2,}+|23{2,}+|[\W_])++")
 _WORD = re.compile(r"[^\W\d_]+(?:'[a-z]+)?")
+# Common English words that the other large languages in Latin script neither have nor often borrow.
 _ENGLISH = frozenset(
-    """about and are awesome bad been best but can't could does doesn't don't from good great has have his how i'm it
-    it's just like love much nice not of really should thank thanks that the their there they this very were what when
-    why with would you your""".split()  # noqa: SIM905
+    """about after again always amazing and any anyone are around awesome back bad be because been before being better
+    best but can't coming could day did didn't does doesn't doing don't ever every everyone first friday from get
+    getting go going gonna good got great guys happy has have he's here him his hope how i'll i'm i've if into it it's
+    its just know last like little look looking looks love made make maybe might monday morning much need never new next
+    nice night not nothing now of only other our out people please really right said saturday say says see she should
+    some someone something still sunday sure take than thank thanks that that's the their them then there these they
+    thing things think this those though thursday today tomorrow tonight too tuesday up very wait watch watching way
+    wednesday well went were what when where which while who why with won't work would year years you you're
+    your""".split()  # noqa: SIM905
 )
 # CLD2 needs a sentence or so. These common words of short reviews, none of them English, settle shorter texts.
 _NOT_ENGLISH = frozenset(
@@ -27,6 +34,12 @@ _NOT_ENGLISH = frozenset(
     nul génial sehr nicht schlecht danke ich funktioniert molto ottimo ottima grazie bellissimo pessimo pessima
     bagus sangat tidak mantap jelek aplikasi banget çok güzel kötü harika rất tốt không bardzo dobra niet goed
     slecht desastre""".split()  # noqa: SIM905
+)
+# One of these may be part of a name, as in Los Angeles. Two count as one of the above.
+_FOREIGN_GLUE = frozenset(
+    """al el la las lo los de del en es un una se su que por para con como más pero está esta este le les du des est
+    et une pas ne je il pour sur dans avec ce der das und ist ein eine zu mit für um uma da em os com é di che non per
+    della è het een van voor te op och att är inte för ikke og til yang dan ini di untuk""".split()  # noqa: SIM905
 )
 # CLD2 mistakes English slang for small languages, such as Scots or Manx; only the large ones are believed.
 _LATIN_LANGUAGES = frozenset(
@@ -64,13 +77,14 @@ def _count_scripts(texts: Sequence[str]) -> np.ndarray:
 def _route_latin(text: str) -> str | None:
     words = text.split()
     english = len(_ENGLISH.intersection(words))
-    if english * 8 > len(words):
+    if english * 8 > len(words) or (english > 1 and english * 12 > len(words)):
         return "en"
     if len(text) < 60 and _CHINESE_SLANG.fullmatch(text) and any(map(str.isalnum, text)):
         return "zh"
     if len(words) < 12:
         words = _WORD.findall(text)
-        english, other = len(_ENGLISH.intersection(words)), len(_NOT_ENGLISH.intersection(words))
+        english = len(_ENGLISH.intersection(words))
+        other = len(_NOT_ENGLISH.intersection(words)) + len(_FOREIGN_GLUE.intersection(words)) // 2
         if english != other:
             return "en" if english > other else None
     letters = " ".join(_WORD.findall(text[:1000]))

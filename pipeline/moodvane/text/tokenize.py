@@ -1,9 +1,12 @@
 """Words and sentences of normalised text: Jieba for Chinese, NLTK for English."""
 
 import re
+import sys
 from collections.abc import Callable, Iterable
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
+from importlib import import_module
 from importlib.metadata import version
+from types import ModuleType
 from typing import Any, TypeVar
 
 from moodvane.errors import MoodvaneError
@@ -97,12 +100,23 @@ class Tokenizer:
 
     @cached_property
     def _tweet(self) -> Callable[[str], list[str]]:
-        from nltk.tokenize import TweetTokenizer
-
-        return lru_cache(maxsize=100_000)(TweetTokenizer(match_phone_numbers=False).tokenize)
+        return lru_cache(maxsize=100_000)(_nltk().TweetTokenizer(match_phone_numbers=False).tokenize)
 
     @cached_property
     def _punkt(self) -> Any:
-        from nltk.tokenize import PunktSentenceTokenizer
+        return _nltk().PunktSentenceTokenizer()
 
-        return PunktSentenceTokenizer()
+
+@cache
+def _nltk() -> ModuleType:
+    """NLTK's tokenizers. NLTK takes five times as long to import if it finds SciPy and scikit-learn, which they do not
+    use. So those are hidden meanwhile, and this copy is then forgotten, for any other importer to get a whole one."""
+    hidden = [name for name in ("scipy.stats", "scipy.sparse", "sklearn") if name not in sys.modules]
+    if "nltk" in sys.modules:
+        return import_module("nltk.tokenize")
+    sys.modules.update(dict.fromkeys(hidden, None))  # type: ignore[arg-type]
+    try:
+        return import_module("nltk.tokenize")
+    finally:
+        for name in [*hidden, *(name for name in list(sys.modules) if name.partition(".")[0] == "nltk")]:
+            del sys.modules[name]

@@ -51,8 +51,8 @@ class Database:
 
     def _opening(self, write: bool) -> tuple[str, ...]:
         if self.is_sqlite:
-            writing = ("PRAGMA journal_mode = WAL", "PRAGMA synchronous = NORMAL", "PRAGMA cache_size = -65536")
-            return (*writing, "BEGIN IMMEDIATE") if write else ("BEGIN",)
+            pragmas = "page_size = 16384", "journal_mode = WAL", "synchronous = NORMAL", "cache_size = -65536"
+            return (*(f"PRAGMA {each}" for each in pragmas), "BEGIN IMMEDIATE") if write else ("BEGIN",)
         if self.url.get_backend_name() == "postgresql":
             return () if write else ("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ",)
         return (f"SET innodb_lock_wait_timeout = {_WAIT_SECONDS}",) if write else ()

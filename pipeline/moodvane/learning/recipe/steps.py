@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Collection
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -34,7 +35,7 @@ class Materials:
         self.rows = rows[~rows["set"].str.startswith(left_out)].reset_index(drop=True) if left_out else rows
         self.reader = WordReader(Tokenizer(), Vocabulary(()), MAX_TOKENS)
         words = [self.reader.cut(text, language) for text in self.rows["text"]]
-        self.reader.vocabulary = choose_vocabulary(words, WORDS, min_count=3)
+        self.reader = replace(self.reader, vocabulary=choose_vocabulary(words, WORDS, min_count=3))
         self.tokens = self.reader.encode_words(words)
 
     @cached_property
