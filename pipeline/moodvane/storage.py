@@ -2,7 +2,6 @@
 
 import json
 import os
-import secrets
 from pathlib import Path
 from typing import IO, Any
 
@@ -10,6 +9,7 @@ from fsspec.core import url_to_fs
 from fsspec.implementations.local import LocalFileSystem
 
 from moodvane.errors import MoodvaneError
+from moodvane.output import staged
 
 
 def file_system(location: str) -> tuple[Any, str]:
@@ -65,22 +65,17 @@ class Folder:
             self._fs.pipe_file(self.path(name), data, mode="overwrite" if replace else "create")
             return
         target = Path(self.path(name))
-        target.parent.mkdir(parents=True, exist_ok=True)
-        partial = target.with_name(f".{secrets.token_hex(8)}.partial")
         try:
-            with partial.open("wb") as file:
+            with staged(target) as partial, partial.open("wb") as file:
                 file.write(data)
                 file.flush()
                 os.fsync(file.fileno())
-            # Local writers hold the lake's lock. A hard link would not need that, but many mounted disks have none.
-            if not replace and target.exists():
-                raise FileExistsError(target)
-            partial.replace(target)
+                # Local writers hold the lake's lock. A hard link would not need that, but many mounted disks have none.
+                if not replace and target.exists():
+                    raise FileExistsError(target)
         except OSError as error:
             error.filename = error.filename or str(target)
             raise
-        finally:
-            partial.unlink(missing_ok=True)
 
     def write_json(self, name: str, value: Any, *, replace: bool = True) -> None:
         self.write(name, json.dumps(value, separators=(",", ":")).encode(), replace=replace)

@@ -7,8 +7,8 @@ from typing import Any
 
 from moodvane.errors import MoodvaneError
 from moodvane.ingest.names import listed
+from moodvane.scoring.lineup import SENTIMENTS
 
-SENTIMENT = ("negative", "neutral", "positive")
 YES, NO = frozenset({"1", "true", "yes", "y", "是"}), frozenset({"0", "false", "no", "n", "否"})
 
 _WORDS = {
@@ -41,7 +41,7 @@ def match_labels(found: Collection[str], labels: tuple[str, ...]) -> dict[str, s
     """Which of a model's `labels` each of the `found` ones means, or None if that is not plain."""
     spellings = [{label: label for label in labels}]
     spellings[0] |= {word: label for word, label in _SYNONYMS.items() if label in labels}
-    if {"negative", "positive"} <= set(labels) <= set(SENTIMENT):
+    if {"negative", "positive"} <= set(labels) <= set(SENTIMENTS):
         spellings += [{"0": "negative", "1": "positive"}, {"-1": "negative", "0": "neutral", "1": "positive"}]
         if "5" in found:  # 0, 1, 2 or 1, 2, 3 could be in any order, but these are stars
             spellings.append({"1": "negative", "2": "negative", "3": "neutral", "4": "positive", "5": "positive"})

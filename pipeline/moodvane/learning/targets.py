@@ -6,8 +6,9 @@ import numpy as np
 
 from moodvane.errors import MoodvaneError
 from moodvane.ingest.names import fold, listed
-from moodvane.learning.label_names import SENTIMENT, in_order, match_labels, match_toxic
+from moodvane.learning.label_names import in_order, match_labels, match_toxic
 from moodvane.learning.labelled import Labelled
+from moodvane.scoring.lineup import SENTIMENTS
 from moodvane_models.config import Task
 
 FEWEST_ROWS, FEWEST_PER_LABEL, MOST_LABELS = 20, 3, 200
@@ -34,7 +35,7 @@ def own_targets(labelled: Labelled, name: str | None) -> Targets:
             f"{labelled.where}: column {column.name!r} has {len(labels)} different values, too many to be labels. "
             "Name the right one with --label-column."
         )
-    usual = "sentiment" if set(labels) <= set(SENTIMENT) else fold(str(column.name)) or "label"
+    usual = "sentiment" if set(labels) <= set(SENTIMENTS) else fold(str(column.name)) or "label"
     return Targets(name or usual, Task(labels), _one_hot(column.tolist(), labels))
 
 

@@ -1,8 +1,6 @@
 """A model on disk: model.json, weights.safetensors, its vocabulary, hashes of its training texts, and card.md."""
 
 import json
-import secrets
-import shutil
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,6 +9,7 @@ import numpy as np
 import safetensors.torch
 
 from moodvane.errors import MoodvaneError
+from moodvane.output import staged
 from moodvane.scoring.model_info import (
     FORMAT_VERSION,
     MANIFEST,
@@ -62,15 +61,10 @@ def write(model: "TextModel", folder: Path, half: bool) -> None:
         "files": {name: checksum(content) for name, content in files.items()},
     }
     files |= {MANIFEST: (json.dumps(manifest, ensure_ascii=False, indent=1) + "\n").encode(), CARD: model.card.encode()}
-    folder = folder.resolve()
-    partial = folder.with_name(f".{folder.name}.{secrets.token_hex(4)}.partial")
-    partial.mkdir(parents=True)
-    try:
+    with staged(folder.resolve()) as partial:
+        partial.mkdir()
         for name, content in files.items():
             (partial / name).write_bytes(content)
         np.save(partial / TRAINED_ON, model.trained_on)
         if folder.exists():
-            folder.rmdir()
-        partial.rename(folder)
-    finally:
-        shutil.rmtree(partial, ignore_errors=True)
+            folder.resolve().rmdir()

@@ -1,7 +1,5 @@
 """A home's model versions: immutable folders, and an index that says which are in use."""
 
-import secrets
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -10,6 +8,7 @@ from typing import Any
 
 from moodvane.errors import MoodvaneError
 from moodvane.home import Home
+from moodvane.output import staged
 from moodvane.scoring.lineup import BUILT_IN, Head, Lineup, heads_of
 from moodvane.scoring.model_info import LANGUAGES, read_checked, read_info, read_manifest, shipped_path
 
@@ -87,14 +86,10 @@ class ModelStore:
         cached = self._home.path / "cache" / "models" / version
         with self._home.lock("model-cache"):
             if not cached.exists():
-                partial = cached.with_name(f".{secrets.token_hex(8)}")
-                partial.mkdir(parents=True)
-                try:
+                with staged(cached) as partial:
+                    partial.mkdir()
                     for name in self.versions[version]["files"]:
                         (partial / Path(name).name).write_bytes(self._home.models.read(f"{version}/{name}"))
-                    partial.rename(cached)
-                finally:
-                    shutil.rmtree(partial, ignore_errors=True)
         return cached
 
     def folders(self, lineup: Lineup) -> dict[str, Path]:

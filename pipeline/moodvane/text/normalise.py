@@ -23,7 +23,7 @@ _QUOTED_LINE = re.compile(r"^ *(?:>{1,2} +|>(?=[^\W_]{2}|i ))\S.*$", re.MULTILIN
 
 _URL = re.compile(r"(?:https?://|www\.)[!#-'*-;=?-Z^-z~]+")
 # Chinese has no spaces, so a long name that nothing closes may be running text: then only its @ goes.
-_MENTION = re.compile(r"(?<![a-z0-9])@(?:[\w-]{1,30}(?: ?:|(?=[\s@]))|[a-z0-9_-]+|[\w-]{1,6}(?![\w-]))?")
+_MENTION = re.compile(r"@(?<![a-z0-9]@)(?:[\w-]{1,30}(?: ?:|(?=[\s@]))|[a-z0-9_-]+|[\w-]{1,6}(?![\w-]))?")
 _FILLER = re.compile(r"o?网页链接|展开全文c?|收起全文d?|图片评论|查看图片")
 
 
@@ -34,7 +34,7 @@ def plain(texts: Sequence[str]) -> list[str]:
 
 def own_words(text: str) -> str:
     """A plain text without its reply prefix, repost chain and quoted lines."""
-    if "@" in text:
+    if "//" in text or "rt @" in text:
         text = _RETWEET.split(_CHAIN.split(text, maxsplit=1)[0], maxsplit=1)[0]
     if "回复" in text and (reply := _REPLY.match(text)):
         text = text[reply.end() :]
