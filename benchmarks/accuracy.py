@@ -16,11 +16,11 @@ import pandas as pd
 from accuracy_baseline import tfidf_model
 from sklearn.metrics import recall_score, roc_auc_score
 
-from moodvane.learning.label_names import SENTIMENT
 from moodvane.learning.metrics import calibration_error
 from moodvane.learning.recipe.corpus import labelled_rows
 from moodvane.learning.recipe.sets import SETS, read_set
 from moodvane.learning.tables import percent, table
+from moodvane.scoring.lineup import SENTIMENTS
 from moodvane.scoring.model import TextModel
 from moodvane.scoring.model_info import model_path
 
@@ -50,7 +50,7 @@ def figure(measure: str, rows: pd.DataFrame, scores: np.ndarray) -> float:
         return float(((scores[:, 0] >= 0.5) == rows["toxic"]).mean())
     if measure == "ROC AUC":
         return float(roc_auc_score(rows["toxic"], scores[:, 0]))
-    truth = rows[list(SENTIMENT)].to_numpy().argmax(axis=1)
+    truth = rows[list(SENTIMENTS)].to_numpy().argmax(axis=1)
     if measure == "recall":
         return float(recall_score(truth, scores.argmax(axis=1), average="macro"))
     return float(((scores[:, 2] > scores[:, 0]) == (truth == 2))[truth != 1].mean())
@@ -60,7 +60,7 @@ def miscalibration(rows: pd.DataFrame, scores: np.ndarray, toxicity: bool) -> fl
     """Over the classes that the set has."""
     if toxicity:
         return calibration_error(scores[:, 0].astype(float), rows["toxic"].to_numpy())
-    truth = rows[list(SENTIMENT)].to_numpy()
+    truth = rows[list(SENTIMENTS)].to_numpy()
     truth, scores = truth[:, truth.any(axis=0)], scores[:, truth.any(axis=0)].astype(float)
     return calibration_error(scores.max(axis=1) / scores.sum(axis=1), scores.argmax(axis=1) == truth.argmax(axis=1))
 
@@ -82,7 +82,7 @@ def baselines(data: Path, language: str, left_out: list[str], toxicity: bool) ->
     rows = labelled_rows(data, language, "train", left_out)
     rows = rows[np.random.default_rng(0).random(len(rows)) < rows["weight"]]
     opinions, offence = rows.dropna(subset="positive"), rows[rows["domain"] == "offence"]
-    found = {"sentiment": tfidf_model(opinions["text"], opinions[list(SENTIMENT)].to_numpy(), language)}
+    found = {"sentiment": tfidf_model(opinions["text"], opinions[list(SENTIMENTS)].to_numpy(), language)}
     if toxicity:
         found["toxicity"] = tfidf_model(offence["text"], offence[["toxic"]].to_numpy(), language, exclusive=False)
     return found

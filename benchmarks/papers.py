@@ -59,7 +59,7 @@ class Runner:
             yield splits
 
     def plan(self, settings: str, seed: int = 0) -> Plan:
-        words = f"{self.experiment.settings} {settings} seed={seed}".split()
+        words = f"adversarial=0 {self.experiment.settings} {settings} seed={seed}".split()
         presets, changes = [word for word in words if "=" not in word], [word for word in words if "=" in word]
         return make_plan(self.experiment.arch, presets, parse_changes(changes))
 
@@ -148,7 +148,7 @@ def main() -> None:
     for experiment in EXPERIMENTS:
         runner = None
         for title in [TFIDF, *experiment.models]:
-            for run in range(experiment.folds or experiment.seeds):
+            for run in range(experiment.runs(title)):
                 path, name = (
                     result_path(arguments.work, experiment, title, run),
                     f"{experiment.arch}/{experiment.data}/{title}",

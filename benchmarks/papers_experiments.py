@@ -18,7 +18,10 @@ class Experiment:
     train_on: str | None = None  # another set's training rows
     most_rows: dict[str, int] = field(default_factory=dict)  # by split
     folds: int = 0
-    seeds: int = 1
+    seeds: int = 1  # for the first two models; the others have one
+
+    def runs(self, title: str) -> int:
+        return self.folds or (self.seeds if title in list(self.models)[:2] else 1)
 
 
 @dataclass(frozen=True)
@@ -69,16 +72,18 @@ CAPSULE = {
     "TextCNN, tuned": "textcnn",
     "TextCNN, two channels": "textcnn two-channel",
 }
+TUNED = "epochs=5 max_tokens=192 dropout=0.3 adversarial=0.8 embedding_rate=0.005"
+HOP_SETTINGS = "batch_size=32 min_count=5 max_tokens=256 embedding_rate=0.003 learning_rate=0.003 balance=0"
 BERT_SETTINGS = "epochs=1 batch_size=32 encoder_rate=0.0001"
 
 EXPERIMENTS = [
     Experiment(
         "dual-channel",
         "chnsenticorp_htl_ba_6000",
-        {"Two channels, CON, 64 hidden, 128 tokens": "epochs=4 max_tokens=128 dropout=0.3", **DUAL},
+        {"Two channels, CON, tuned": TUNED, **DUAL},
         "paper hidden=64 attention=64 epochs=3 learning_rate=0.002 embedding_rate=0.003",
-        "64 hidden, and three epochs (four in the first row) at twice the paper's learning rate. "
-        "Copies of a text are removed before folding.",
+        "64 hidden, and three epochs at twice the paper's learning rate. The first row has five epochs, 192 tokens "
+        "and adversarial training. Copies of a text are removed before folding.",
         folds=5,
     ),
     Experiment(
@@ -92,20 +97,43 @@ EXPERIMENTS = [
         "multi-hop",
         "yelp_stars",
         HOPS,
-        "epochs=3 batch_size=32 min_count=5 max_tokens=256 embedding_rate=0.003 learning_rate=0.003 balance=0",
-        "Five classes. Three epochs on part of the rows, 64 hidden, vectors of 96, at most 256 tokens, and no L2. "
-        "The ratings of `imdb` were not run, for want of CPU time.",
+        f"epochs=3 {HOP_SETTINGS}",
+        "Five classes. Three epochs on part of the rows, 64 hidden, vectors of 96, at most 256 tokens, and no L2.",
         ("rating",),
         most_rows={"train": 10_000, "dev": 800},
+        seeds=3,
+    ),
+    Experiment(
+        "multi-hop",
+        "imdb",
+        dict(list(HOPS.items())[:5]),
+        f"epochs=2 {HOP_SETTINGS}",
+        "Eight classes. As above, with two epochs, and only the models that the claims on hierarchy and hops need.",
+        ("rating",),
+        most_rows={"train": 8000, "dev": 600, "test": 4000},
     ),
     Experiment(
         "bert-bigru-cnn",
         "waimai_10k",
-        {"BERT, BiGRU, attention, CNN": "epochs=2 encoder_rate=0.00005 frozen_layers=4", **BERT, **ABLATIONS},
+        {"BERT, BiGRU, attention, CNN": "epochs=3 encoder_rate=0.00004 frozen_layers=2", **BERT, **ABLATIONS},
         BERT_SETTINGS,
-        "The whole bert-base-chinese has two epochs with its lowest 4 layers frozen; its cuts to one layer have one. "
-        "The paper's other three sets were not run, for want of CPU time.",
+        "The whole bert-base-chinese has three epochs with its lowest 2 layers frozen; its cuts to one layer have one.",
         most_rows={"dev": 600},
+    ),
+    *(
+        Experiment(
+            "bert-bigru-cnn",
+            data,
+            BERT,
+            BERT_SETTINGS,
+            f"One layer of BERT for one epoch, on part of the rows.{remark}",
+            most_rows={"train": 4000, "dev": 300, "test": 1500},
+        )
+        for data, remark in [
+            ("chnsenticorp_htl_all", ""),
+            ("online_shopping_10_cats", ""),
+            ("weibo_senti_100k_part", " The emoticons, from which its labels were made, are removed."),
+        ]
     ),
     Experiment(
         "capsule",
@@ -126,11 +154,17 @@ EXPERIMENTS = [
     Experiment(
         "multi-label",
         "jigsaw6_more",
-        {"BiGRU, self-attention": "", "BiLSTM": "bilstm"},
-        "paper batch_size=32 learning_rate=0.002 embedding_rate=0.003",
-        "Batches of 32 at twice the learning rate, as the set is a fifteenth of the paper's. A third of its rows are "
-        "toxic, against a tenth there, so accuracy is also given for its rows sampled at the natural rate.",
+        {
+            "BiGRU, self-attention": "",
+            "BiLSTM": "bilstm",
+            "BiGRU, self-attention, two channels": "channels=general,corpus",
+        },
+        "paper batch_size=32 learning_rate=0.002 embedding_rate=0.01 balance=0.5",
+        "Batches of 32, higher learning rates and more weight on rare labels: the set is a fifteenth of the paper's. "
+        "A third of its rows are toxic, against a tenth there, so accuracy is also given for its rows sampled at the "
+        "natural rate.",
         JIGSAW,
+        seeds=3,
     ),
 ]
 
@@ -151,7 +185,7 @@ CLAIMS = [
     ),
     *(
         Claim(text, "multi-hop", data, model, other)
-        for data in [_STARS[1]]
+        for data in (_STARS[1], "imdb")
         for text, model, other in [
             ("Hierarchy beats a flat GRU", "Two hops", "GRU"),
             ("Hierarchy beats a flat GRU with attention", "Two hops", "GRU with attention"),
@@ -161,6 +195,11 @@ CLAIMS = [
     ),
     Claim("Position encoding matters little", *_STARS, "Two hops, position encoding", "Two hops", None),
     Claim("BERT beats Word2vec", *_WAIMAI, "BERT, BiGRU, attention, CNN", "Word2vec in place of BERT"),
+    *(
+        Claim("One layer of BERT beats Word2vec", each.arch, each.data, _CUT, "Word2vec in place of BERT")
+        for each in EXPERIMENTS
+        if each.arch == "bert-bigru-cnn"
+    ),
     Claim("Attention adds 0.4", *_WAIMAI, _CUT, "1 layer, no attention", 0.4),
     Claim("The CNN adds 0.85", *_WAIMAI, _CUT, "1 layer, no CNN", 0.85),
     Claim("The BiGRU adds 0.67", *_WAIMAI, _CUT, "1 layer, no BiGRU", 0.67),

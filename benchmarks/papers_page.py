@@ -47,7 +47,7 @@ def page(work: Path) -> str:
     results = {}
     for experiment in EXPERIMENTS:
         for title in [*experiment.models, TFIDF]:
-            paths = [result_path(work, experiment, title, run) for run in range(experiment.folds or experiment.seeds)]
+            paths = [result_path(work, experiment, title, run) for run in range(experiment.runs(title))]
             if all(path.exists() for path in paths):
                 results[experiment.arch, experiment.data, title] = [json.loads(path.read_text()) for path in paths]
     parts = [INTRODUCTION.format(choice=_choice(results))]
@@ -73,7 +73,7 @@ def _choice(results: dict) -> str:
         figure = "roc_auc" if arch == "multi-label" else "accuracy"
         runs, linear = (results.get((arch, experiment.data, title)) for title in (next(iter(experiment.models)), TFIDF))
         if runs and linear:
-            gain = 100 * np.mean([run[figure] - other[figure] for run, other in zip(runs, linear, strict=True)])
+            gain = 100 * np.subtract(*(np.mean([run[figure] for run in each]) for each in (runs, linear)))
             rows.append((f"`{arch}`", use, experiment.data, f"{gain:+.1f}", _speed(runs)))
     return table(["Family", "Use it for", "Measured on", "Points over TF-IDF", "Comments/s"], rows)
 
@@ -102,10 +102,9 @@ def _section(experiment: Experiment, results: dict) -> list[str]:
         columns |= {"natural": "Accuracy, natural rate", "roc_auc": "Mean ROC AUC"}
     rows = [(title, *(_spread(runs, name) for name in columns), _speed(runs)) for title, runs in found.items()]
     rows.append(("Majority answer", *(percent(first["majority"].get(name)) for name in columns), ""))
-    repeats = (
-        f"{experiment.folds} folds of " if experiment.folds else f"{experiment.seeds} seeds, " * (experiment.seeds > 1)
-    )
-    sizes = f"{repeats}{first['train_rows']:,} training and {first['rows']:,} test rows."
+    folds = f"{experiment.folds} folds of " * bool(experiment.folds)
+    seeds = f", with {experiment.seeds} seeds for the first two models" * (experiment.seeds > 1)
+    sizes = f"{folds}{first['train_rows']:,} training and {first['rows']:,} test rows{seeds}."
     parts = [
         f"### {experiment.data}",
         f"{sizes} {experiment.limits}",

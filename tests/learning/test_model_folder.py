@@ -45,6 +45,17 @@ def test_a_text_is_encoded_the_same_in_any_batch(texts, limit, sentences):
     assert all(1 <= length <= limit for length in together.lengths)
 
 
+@settings(derandomize=True, max_examples=100, deadline=None)
+@given(st.lists(st.lists(st.sampled_from([*" ,.'[]:)-好👍", "good", "so", "x" * 45])).map("".join), max_size=4))
+def test_english_read_between_spaces_equals_english_cut_whole(texts):
+    reader = WordReader(TOKENIZER, VOCABULARY, 50)
+    rows = [reader.cut(text, "en") for text in texts]
+    fast, plain = reader.encode(texts, "en"), reader.encode_words(rows)
+    for name in ("ids", "lengths", "unknown_counts", "word_counts"):
+        assert getattr(fast, name).tolist() == getattr(plain, name).tolist()
+    assert fast.word_counts.tolist() == list(map(len, rows))
+
+
 def test_long_text_keeps_its_start_and_end_and_counts_unknown_words():
     reader = pickle.loads(pickle.dumps(WordReader(TOKENIZER, VOCABULARY, 3)))
     encoded = pickle.loads(pickle.dumps(reader.encode(["love this qqq so so good"], "en")))

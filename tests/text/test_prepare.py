@@ -1,4 +1,6 @@
 import random
+import subprocess
+import sys
 
 import pyarrow as pa
 import pytest
@@ -77,6 +79,20 @@ def test_words(chinese):
     assert tokenizer.cut("我不喜欢云叶茶 [笑哭]", "zh") == ["我", "不", "喜欢", "云叶茶", "[笑哭]"]
     assert tokenizer.cut("don't go :( 😀!", "en") == ["don't", "go", ":(", "😀", "!"]
     assert tokenizer.sentences("好。不好!嗯", "zh") == ["好。", "不好!", "嗯"]
+
+
+def test_tokenizing_skips_nltks_heavy_imports_and_leaves_a_whole_nltk_for_the_caller():
+    code = """
+import sys
+from moodvane.text.tokenize import Tokenizer
+assert Tokenizer().cut("ok :)", "en") == ["ok", ":)"]
+assert Tokenizer().sentences("one. two!", "en") == ["one.", "two!"]
+assert "scipy.stats" not in sys.modules
+import nltk, sklearn.svm
+assert 0 < nltk.BigramAssocMeasures.fisher(20, (42, 20), 1000) <= 1
+nltk.SklearnClassifier(sklearn.svm.SVC())
+"""
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
 def test_topics_match_whole_words_after_normalisation():

@@ -135,9 +135,12 @@ def _backward(
 def _row_weights(examples: Examples, tasks: dict[str, Task], balance: float) -> np.ndarray:
     weights = np.ones(len(examples.tokens)) if examples.weights is None else examples.weights.astype(float)
     for name, targets in examples.targets.items():
+        known = np.nan_to_num(targets)
+        by_label = known * np.maximum(known.mean(axis=0), 1e-3) ** -balance
         if balance and tasks[name].exclusive:
-            known = np.nan_to_num(targets)
-            weights *= np.where(known.any(axis=1), known @ np.maximum(known.mean(axis=0), 1e-3) ** -balance, 1)
+            weights *= np.where(known.any(axis=1), by_label.sum(axis=1), 1)
+        elif balance:  # a row counts as its rarest label does
+            weights *= by_label.max(axis=1).clip(min=1)
     return (weights / weights.mean()).astype(np.float32)
 
 

@@ -64,7 +64,8 @@ def lend(words: Sequence[str], vectors: np.ndarray, vocabulary: Vocabulary) -> n
 @torch.no_grad()
 def bert_vectors(bert: Bert, words: Sequence[str], size: int) -> np.ndarray:
     """Each word read alone: the mean of its input embeddings beside that of its last states, reduced by PCA."""
-    tokens = Tokens.of([encoding.ids[:16] for encoding in bert.tokenizer.encode_batch(list(words))])
+    spaced = [f" {word}" for word in words]  # RoBERTa knows a word with the space before it
+    tokens = Tokens.of([encoding.ids[:16] for encoding in bert.tokenizer.encode_batch(spaced)])
     views = torch.zeros(len(words), 2, bert.encoder.config.hidden_size)
     for rows in scoring_batches(tokens.lengths, 2048):
         ids, lengths = map(torch.from_numpy, tokens.padded(rows))

@@ -10,13 +10,14 @@ import typer
 
 from moodvane.errors import MoodvaneError
 from moodvane.learning.recipe.card import shipped_card
+from moodvane.learning.recipe.committee import Committee
+from moodvane.learning.recipe.second_student import second_student
 from moodvane.learning.recipe.sets import SETS
 from moodvane.learning.recipe.steps import Materials
 from moodvane.learning.recipe.student import (
     EPOCHS,
     TRAINING,
     calibrate_student,
-    last_round,
     train_student,
     training_targets,
 )
@@ -36,17 +37,20 @@ def rebuild(
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger("moodvane").setLevel(logging.INFO)
     check_free(output)
-    unseen = {each.domain for each in SETS[language]} - {each.domain for each in SETS[language] if each.teacher_rows}
+    taught = {"offence", *(each.domain for each in SETS[language] if each.teacher_rows)}
+    unseen = {each.domain for each in SETS[language]} - taught
     if not set(leave_out or ()) <= unseen:
         raise MoodvaneError(f"--leave-out: the teacher trains on that domain. Choose from {', '.join(sorted(unseen))}.")
     epochs = epochs or EPOCHS[language]
     materials = Materials(data, language, work, leave_out or ())
     targets = training_targets(materials)
     model = train_student(materials, targets, replace(TRAINING, epochs=epochs))
-    if epochs > 1:
-        last_round(model, materials, targets)
+    if language == "zh":
+        calibrate_student(model, materials)
+        committee = Committee(model, materials.rows, min(epochs, 4))
+        model = second_student(model, materials.rows, committee, min(epochs, 3))
     calibrate_student(model, materials)
-    model.card = shipped_card(materials, epochs)
+    model.card = shipped_card(materials, model.network.config.hidden[0], epochs)
     model.save(output, half=True)
     print(f"Saved {model.version} in {output}.")
 

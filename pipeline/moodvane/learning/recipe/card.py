@@ -1,14 +1,16 @@
 """A shipped model's card. benchmarks/accuracy.py fills in its figures."""
 
+from moodvane.learning.bert import DEFAULT_BERT
 from moodvane.learning.recipe.sets import NONE_STATED, SETS, TOXICITY
 from moodvane.learning.recipe.steps import MAX_TOKENS, VECTOR_SIZE, Materials
-from moodvane.learning.recipe.transformer import ENCODERS
+from moodvane.learning.recipe.transformer import ENCODERS, TOXIC_BERT
 from moodvane.learning.tables import table
 
 CARD = """# Moodvane's {name} model
 
-Sentiment (negative, neutral, positive) and toxicity ({kinds}) from one dual-channel BiGRU with attention:
-64 hidden, {words:,} words, two vectors of {size} for each. It reads the first and last {half} tokens of a long text.
+Sentiment (negative, neutral, positive) and toxicity ({kinds}) from one BiGRU with attention:
+{hidden} hidden, {words:,} words, and a corpus and a general vector of {size} for each. It reads the first and last
+{half} tokens of a long text.
 
 ## Data
 
@@ -20,7 +22,8 @@ questions, facts, negation, emoji, complaints, insults and harmless mentions of 
 weak toxicity labels from word lists.
 
 The teacher is {teacher} (Apache-2.0), tuned for one epoch on a sample of the same rows.
-It gave soft labels and the general channel's vectors. The student trained for {epochs} epochs.
+It gave soft labels and the general vectors. The student trained for {epochs} epochs.
+{further}
 
 ## Figures
 
@@ -39,6 +42,11 @@ classes. TF-IDF is one logistic regression on the same labelled rows. The other 
 {weak}
 - Toxicity is for trends. Do not use it to punish a person or remove a comment unread.
 """
+FURTHER = {
+    "zh": f"""The shipped weights are a second student's. It learnt from the first, from an n-gram model, and from a
+character BiGRU that starts from the vectors of {DEFAULT_BERT["zh"]} (Apache-2.0).""",
+    "en": f"Soft toxicity labels came from {TOXIC_BERT} (Apache-2.0), which was trained on Jigsaw's training set.",
+}
 WEAK = {
     "zh": """- A plain fact about goods, hotels or travel is sometimes read as praise or complaint.
 - Cantonese, slang newer than 2020 and insults spelled in disguise are poorly covered.
@@ -48,12 +56,12 @@ WEAK = {
   African-American English as offensive more often.
 - A plain fact that reads like part of a review is sometimes taken for praise.
 - Angry talk about politics is flagged more often than other complaints.
-- `civil_toxic_spans_types` trained only the teacher and Word2vec.
+- `civil_toxic_spans_types` gave only its texts; the teachers labelled them.
 - `severe_toxic`, `threat` and `identity_hate` had only a few hundred real examples each.""",
 }
 
 
-def shipped_card(materials: Materials, epochs: int) -> str:
+def shipped_card(materials: Materials, hidden: int, epochs: int) -> str:
     language, known = materials.language, {source.name: source for source in SETS[materials.language]}
     rows = []
     for name, count in materials.rows["set"].value_counts(sort=False).items():
@@ -72,6 +80,8 @@ def shipped_card(materials: Materials, epochs: int) -> str:
         half=MAX_TOKENS // 2,
         data=table(["Set", "Domain", "Rows", "Terms"], rows),
         teacher=ENCODERS[language],
+        hidden=hidden,
         epochs=epochs,
+        further=FURTHER[language],
         weak=WEAK[language],
     )

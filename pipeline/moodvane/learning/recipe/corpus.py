@@ -11,14 +11,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from moodvane.learning.recipe.sets import SENTIMENT, SETS, TOXICITY, UNLABELLED, read_set
+from moodvane.learning.recipe.sets import SETS, UNLABELLED, read_set
+from moodvane.scoring.lineup import SENTIMENTS, TOXICITIES
 from moodvane.text.prepare import prepare
 from moodvane.text.tokenize import Tokenizer
 
-KINDS = list(TOXICITY["en"])
+KINDS = list(TOXICITIES)
 DRAWS = 100  # per model-written pattern
 CONTRASTS = 2000  # each way
-SENTENCES = {"imdb": 60_000, "amazon_stars": 12_000, "clothing_stars": 8_000}  # cut from reviews, for the teacher
+SENTENCES = {  # how many are cut from each set's long texts, for the teacher to label
+    "imdb": 25_000,
+    "amazon_stars": 8_000,
+    "clothing_stars": 5_000,
+    "wiki_context_toxicity": 8_000,
+}
 
 
 def labelled_rows(data: Path, language: str, split: str, leave_out: Collection[str] = ()) -> pd.DataFrame:
@@ -58,12 +64,12 @@ def training_rows(data: Path, language: str) -> pd.DataFrame:
     return rows[keep & (~rows["text"].duplicated() | (rows["set"] == "written"))].reset_index(drop=True)
 
 
-def written_rows(language: str, part: str = "groups") -> pd.DataFrame:
+def written_rows(language: str) -> pd.DataFrame:
     written, draw = _written(language), random.Random(0)
     slots = {name: items.split("|") for name, items in written["slots"].items()}
     rows = []
-    for group in written.get(part, ()):
-        labels = {name: float(name == group["sentiment"]) for name in SENTIMENT if "sentiment" in group}
+    for group in written["groups"]:
+        labels = {name: float(name == group["sentiment"]) for name in SENTIMENTS if "sentiment" in group}
         labels |= (
             dict.fromkeys(["toxic", *group.get("kinds", ())], 1.0) if "toxic" in group else dict.fromkeys(KINDS, 0.0)
         )

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,7 @@ import pandas as pd
 from moodvane.learning import vectors
 from moodvane.learning.recipe.corpus import training_rows
 from moodvane.learning.recipe.sets import SETS
-from moodvane.learning.recipe.transformer import TransformerTeacher
+from moodvane.learning.recipe.transformer import ToxicBert, TransformerTeacher
 from moodvane.learning.words import choose_vocabulary
 from moodvane.scoring.readers import WordReader
 from moodvane.scoring.vocabulary import Vocabulary
@@ -36,12 +37,20 @@ class Materials:
         self.reader = WordReader(Tokenizer(), Vocabulary(()), MAX_TOKENS)
         words = [self.reader.cut(text, language) for text in self.rows["text"]]
         self.reader = replace(self.reader, vocabulary=choose_vocabulary(words, WORDS, min_count=3))
+        if language == "en":  # read alone by the teachers, a rare word is learnt better than from its few rows
+            alone = [word for word in self.reader.vocabulary.words if word.isalpha() and len(word) > 2]
+            self.rows = pd.concat([self.rows, pd.DataFrame({"text": alone, "set": "single words", "weight": 0.5})])
+            self.rows, words = self.rows.reset_index(drop=True), words + [[word] for word in alone]
         self.tokens = self.reader.encode_words(words)
 
     @cached_property
     def teacher(self) -> TransformerTeacher:
         log.info("Tuning the transformer teacher")
         return TransformerTeacher(self.data, self.language, self.work)
+
+    @cached_property
+    def toxic_bert(self) -> ToxicBert:
+        return ToxicBert()
 
     def corpus_vectors(self, epochs: int) -> np.ndarray:
         size = len(self.reader.vocabulary)
@@ -60,13 +69,13 @@ class Materials:
         with np.load(path) as kept:
             return vectors.lend(kept["words"].tolist(), kept["table"], self.reader.vocabulary)
 
-    def opinions(self, texts: list[str]) -> pd.DataFrame:
-        """The teacher's probabilities for `texts`, in their order."""
-        path = self.work / "opinions.parquet"
+    def opinions(self, teacher: Literal["teacher", "toxic_bert"], texts: list[str]) -> pd.DataFrame:
+        """A teacher's probabilities for `texts`, in their order."""
+        path = self.work / f"{teacher}.parquet"
         known = pd.read_parquet(path) if path.exists() else pd.DataFrame()
         missing = list(pd.Index(texts).unique().difference(known.index, sort=False))
         for start in range(0, len(missing), 20_000):
             log.info("The teacher has read %d of %d texts", start, len(missing))
-            known = pd.concat([known, self.teacher.opinions(missing[start : start + 20_000])])
+            known = pd.concat([known, getattr(self, teacher).opinions(missing[start : start + 20_000])])
             known.to_parquet(path)
         return known.loc[texts]

@@ -1,18 +1,19 @@
-"""The shipped model itself: what it is trained towards, how each epoch's rows are drawn, and its calibration."""
+"""The student: what it is trained towards, how each epoch's rows are drawn, and its calibration."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import torch
 
-from moodvane.learning.label_names import SENTIMENT
-from moodvane.learning.recipe.corpus import labelled_rows, written_rows
+from moodvane.learning.recipe.corpus import SENTENCES, labelled_rows
 from moodvane.learning.recipe.steps import VECTOR_SIZE, Materials
 from moodvane.learning.recipe.transformer import log_progress, shipped_tasks, targets_of
 from moodvane.learning.teachers import blend
 from moodvane.learning.vectors import has_bfloat16
 from moodvane.learning.words import text_hashes
+from moodvane.scoring.lineup import SENTIMENTS, TOXICITIES
 from moodvane.scoring.model import TextModel
 from moodvane.scoring.vocabulary import SPECIAL_WORDS, Vocabulary
 from moodvane_models.config import NetworkConfig
@@ -23,38 +24,38 @@ from moodvane_models.training.calibration import calibrate
 from moodvane_models.training.optimiser import TrainingConfig
 from moodvane_models.training.trainer import Examples, train
 
-SHAPE = NetworkConfig(
+_DUAL = NetworkConfig(
     "dual-channel", channels=(("corpus", VECTOR_SIZE), ("general", VECTOR_SIZE)), dropout=0.1, embedding_dropout=0.1
 )
+SHAPE = {"zh": _DUAL, "en": replace(_DUAL, merge="shared", attention=32)}
 TRAINING = TrainingConfig(batch_size=128, learning_rate=3e-3, embedding_rate=8e-3, word_dropout=0.03, adversarial=0.6)
-# The teacher is slow, so it reads only unlabelled text and the sets on which it beats the student's own labels.
+# The teachers are slow, so they read only unlabelled text and the sets on which they beat the student's own labels.
 TAUGHT = {
     "zh": ("smp2020_ewect", "nlpcc_weibo_sentences", "weibo2018", "douban_book_binary"),
     "en": (
-        *("tweeteval_sentiment", "goemotions", "sst5", "googleplay_reviews"),
-        *("imdb sentences", "amazon_stars sentences", "clothing_stars sentences"),
-        *("jigsaw6_more", "jigsaw6_part", "jigsaw_binary_part"),
+        *("tweeteval_sentiment", "goemotions", "sst5", "googleplay_reviews", "dynasent_devtest"),
+        *("civil_toxic_spans_types", "single words", *(f"{name} sentences" for name in SENTENCES)),
     ),
 }
 EPOCHS = {"zh": 5, "en": 3}
 # How far training takes each set towards equal classes. The English sets lean heavily to positive or neutral; the
 # Chinese ones did best on dev as they are.
 BALANCE = {"zh": 0.0, "en": 0.8}
-REPLAYED = 0.12
 SPELLED_OUT = 0.1  # the share of Chinese words read as their characters, as unknown words will be
 
 
 def training_targets(materials: Materials, teacher_weight: float = 0.5) -> dict[str, np.ndarray]:
     rows, tasks = materials.rows, shipped_tasks(materials.language)
     targets, taught = targets_of(rows, tasks), rows["set"].isin(TAUGHT[materials.language]).to_numpy()
-    opinions = targets_of(materials.opinions(rows["text"][taught].tolist()), tasks)
-    targets["sentiment"][taught] = blend(targets["sentiment"][taught], opinions["sentiment"], teacher_weight, True)
-    if materials.language == "en":  # the Chinese teacher knows only COLD's three subjects
-        known = targets["toxicity"][taught]
-        everyday = (rows["domain"][taught] != "offence").to_numpy()[:, None]
-        clean = everyday & (known[:, :1] == 0)
-        opinions["toxicity"] **= np.where(everyday, 3, 1)  # it learnt on half-toxic sets: keep only what it is sure of
-        targets["toxicity"][taught] = np.where(clean, known, blend(known, opinions["toxicity"], teacher_weight, False))
+    opinions = materials.opinions("teacher", rows["text"][taught].tolist())[list(SENTIMENTS)].to_numpy()
+    targets["sentiment"][taught] = blend(targets["sentiment"][taught], opinions, teacher_weight, True)
+    if materials.language == "en":
+        complaints = rows["set"].isin(["tweeteval_sentiment", "goemotions"]) & (rows["negative"] == 1)
+        unsure = rows["toxic"].isna() & rows["domain"].isin(["tweets", "apps"])
+        others = rows["set"].isin(["jigsaw_binary_part", "civil_toxic_spans_types", "single words"])
+        taught = (complaints | unsure | others).to_numpy()
+        opinions = materials.opinions("toxic_bert", rows["text"][taught].tolist())[list(TOXICITIES)].to_numpy()
+        targets["toxicity"][taught] = blend(targets["toxicity"][taught], opinions, teacher_weight, False)
     return targets
 
 
@@ -62,51 +63,48 @@ def train_student(
     materials: Materials,
     targets: dict[str, np.ndarray],
     config: TrainingConfig = TRAINING,
-    shape: NetworkConfig = SHAPE,
 ) -> TextModel:
     torch.manual_seed(config.seed)
     language, reader, tasks = materials.language, materials.reader, shipped_tasks(materials.language)
-    network = build_network(replace(shape, vocabulary_size=len(reader.vocabulary)), tasks)
+    network = build_network(replace(SHAPE[language], vocabulary_size=len(reader.vocabulary)), tasks)
     corpus = materials.corpus_vectors(epochs=4 if config.epochs > 1 else 1)  # one epoch is a quick trial throughout
     network.set_vectors({"corpus": corpus, "general": materials.general_vectors()})
-    has_target = ~np.isnan(np.hstack(list(targets.values()))).all(axis=1)
-    weights = _balanced(materials.rows, BALANCE[language]) * has_target
+    draw_rows = drawing(materials.tokens, targets, _balanced(materials.rows, BALANCE[language]))
     spellings = _spellings(reader.vocabulary)
 
     def draw(random: np.random.Generator) -> Examples:
-        order = random.permutation(len(weights))  # each row comes up as often as its weight, give or take one
-        rows = order[np.searchsorted(np.cumsum(weights[order]), np.arange(int(weights.sum()) - 1) + random.random())]
-        tokens = materials.tokens.take(rows)
-        spelled = spellings.take(tokens.ids + len(reader.vocabulary) * (random.random(len(tokens.ids)) < SPELLED_OUT))
-        tokens = Tokens(spelled.ids, np.add.reduceat(spelled.lengths, tokens.starts))
-        return Examples(tokens, {name: values[rows] for name, values in targets.items()})
+        examples = draw_rows(random)
+        ids = examples.tokens.ids
+        spelled = spellings.take(ids + len(reader.vocabulary) * (random.random(len(ids)) < SPELLED_OUT))
+        return replace(examples, tokens=Tokens(spelled.ids, np.add.reduceat(spelled.lengths, examples.tokens.starts)))
 
     train(network, tasks, draw, None, replace(config, bfloat16=has_bfloat16()), None, log_progress)
-    network.half().float()  # calibrate the weights as they will be stored
     return TextModel(language, (language,), tasks, reader, network, "", np.unique(text_hashes(materials.rows["text"])))
 
 
-def last_round(model: TextModel, materials: Materials, targets: dict[str, np.ndarray]) -> None:
-    """A short round on the `last_round` patterns, among some of the earlier rows so that those are not forgotten."""
-    extra = written_rows(materials.language, "last_round")
-    if extra.empty:
-        return
-    rows = np.flatnonzero(np.random.default_rng(0).random(len(materials.rows)) < materials.rows["weight"] * REPLAYED)
-    old, new = materials.tokens.take(rows), model.encode(extra["text"].tolist(), materials.language)
-    tokens = Tokens(np.concatenate([old.ids, new.ids]), np.concatenate([old.lengths, new.lengths]))
-    wanted = {name: np.vstack([targets[name][rows], values]) for name, values in targets_of(extra, model.tasks).items()}
-    config = replace(TRAINING, epochs=1, learning_rate=7e-4, embedding_rate=2e-3, bfloat16=has_bfloat16())
-    train(model.network, model.tasks, Examples(tokens, wanted), None, config)
-    model.network.half().float()
-    model.trained_on = np.union1d(model.trained_on, text_hashes(extra["text"].tolist()))
+def drawing(
+    tokens: Tokens, targets: dict[str, np.ndarray], weights: np.ndarray
+) -> Callable[[np.random.Generator], Examples]:
+    """Draws an epoch, in which each row that has a target comes up as often as its weight, give or take one."""
+    weights = weights * ~np.isnan(np.hstack(list(targets.values()))).all(axis=1)
+
+    def draw(random: np.random.Generator) -> Examples:
+        order = random.permutation(len(weights))
+        rows = order[np.searchsorted(np.cumsum(weights[order]), np.arange(int(weights.sum()) - 1) + random.random())]
+        return Examples(tokens.take(rows), {name: values[rows] for name, values in targets.items()})
+
+    return draw
 
 
 def calibrate_student(model: TextModel, materials: Materials) -> None:
     """On the dev rows, each set counting by its weight, whatever its size. Sentiment is fitted on the sets that can
     tell neutral; toxicity on every set, so that it is right at everyday rates."""
+    model.network.half().float()  # the weights as they will be stored
     rows = labelled_rows(materials.data, materials.language, "dev", materials.leave_out)
     logits = logits_of(model.network, model.encode(rows["text"].tolist(), materials.language))
     weights = (rows["weight"] / rows.groupby("set")["text"].transform("size")).to_numpy()
+    # Half of COLD is offensive, far more than of real talk on its subjects.
+    weights = np.where((rows["set"] == "cold") & (rows["toxic"] == 1), weights / 2, weights)
     for name, values in targets_of(rows, model.tasks).items():
         known = ~np.isnan(values).any(axis=1) if name == "sentiment" else ~np.isnan(values).all(axis=1)
         model.tasks[name] = calibrate(model.tasks[name], logits[name][known], values[known], weights[known])
@@ -114,7 +112,7 @@ def calibrate_student(model: TextModel, materials: Materials) -> None:
 
 def _balanced(rows: pd.DataFrame, power: float) -> np.ndarray:
     """Row weights under which each set keeps its size, and has equal classes if `power` is 1."""
-    label = rows[list(SENTIMENT)].fillna(0).to_numpy() @ np.arange(1, 4)
+    label = rows[list(SENTIMENTS)].fillna(0).to_numpy() @ np.arange(1, 4)
     factor = pd.Series(label).groupby([rows["set"], label]).transform("size") ** -power
     factor[label == 0] = np.nan
     return (rows["weight"] * (factor / factor.groupby(rows["set"]).transform("mean")).fillna(1)).to_numpy()

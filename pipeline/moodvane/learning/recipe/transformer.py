@@ -1,32 +1,40 @@
-"""The transformer teacher: a small sentence encoder, tuned for one epoch on a sample of each set."""
+"""The transformer teachers: a small encoder tuned for one epoch on a sample of each set, and toxic-bert as it is."""
 
 import logging
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import torch
 
 from moodvane.learning.bert import load_bert
-from moodvane.learning.recipe.sets import SENTIMENT, SETS, TOXICITY, read_set
+from moodvane.learning.recipe.sets import SETS, TOXICITY, read_set
+from moodvane.scoring.lineup import SENTIMENTS, TOXICITIES
+from moodvane.text.tokenize import clip
 from moodvane_models.config import NetworkConfig, Task
 from moodvane_models.inference import probabilities_of
+from moodvane_models.layers.pooling import is_token
 from moodvane_models.networks.bert_bigru_cnn import BertBiGruCnn
-from moodvane_models.tokens import Tokens
+from moodvane_models.tokens import Tokens, scoring_batches
 from moodvane_models.training.optimiser import TrainingConfig
 from moodvane_models.training.trainer import Examples, Progress, train
 
 ENCODERS = {
     "zh": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
-    "en": "sentence-transformers/all-MiniLM-L6-v2",
+    "en": "distilbert/distilroberta-base",
 }
-FROZEN_LAYERS = {"zh": 3, "en": 0}
+TUNING = {
+    "zh": TrainingConfig(epochs=1, encoder_rate=1e-4, frozen_layers=3, bfloat16=True),
+    "en": TrainingConfig(epochs=1, batch_size=64, encoder_rate=7e-5, frozen_layers=2, bfloat16=True),
+}
+TOXIC_BERT = "unitary/toxic-bert"
 MAX_TOKENS = 64
 log = logging.getLogger(__name__)
 
 
 def shipped_tasks(language: str) -> dict[str, Task]:
-    return {"sentiment": Task(SENTIMENT), "toxicity": Task(TOXICITY[language], exclusive=False)}
+    return {"sentiment": Task(SENTIMENTS), "toxicity": Task(TOXICITY[language], exclusive=False)}
 
 
 def targets_of(rows: pd.DataFrame, tasks: dict[str, Task]) -> dict[str, np.ndarray]:
@@ -45,25 +53,44 @@ class TransformerTeacher:
         # One epoch cannot overfit, and on a CPU dropout takes a fifth of the time.
         bert = load_bert(ENCODERS[language], hidden_dropout_prob=0.0, attention_probs_dropout_prob=0.0)
         self.bert, self.tasks = bert, shipped_tasks(language)
+        if language == "en":
+            del self.tasks["toxicity"]  # left to toxic-bert
         shape = NetworkConfig("bert-bigru-cnn", channels=(), hidden=(), attention=0, dropout=0.1, bert=bert.config)
         self.network = BertBiGruCnn(shape, self.tasks)
         self.network.bert = bert.encoder
         rows = _sample(data, language)
-        config = TrainingConfig(epochs=1, encoder_rate=1e-4, frozen_layers=FROZEN_LAYERS[language], bfloat16=True)
-        examples = Examples(self.encode(rows["text"].tolist()), targets_of(rows, self.tasks))
-        train(self.network, self.tasks, examples, None, config, work / "transformer.safetensors", log_progress)
+        examples = Examples(_encode(bert.tokenizer, rows["text"].tolist()), targets_of(rows, self.tasks))
+        train(self.network, self.tasks, examples, None, TUNING[language], work / "teacher.safetensors", log_progress)
         bert.encoder.bfloat16()  # from here on it only answers, and does so faster this way
 
     def opinions(self, texts: list[str]) -> pd.DataFrame:
         """Its probability of every label, by text."""
-        scores = probabilities_of(self.network, self.tasks, self.encode(texts))
+        scores = probabilities_of(self.network, self.tasks, _encode(self.bert.tokenizer, texts))
         labels = [label for task in self.tasks.values() for label in task.labels]
         return pd.DataFrame(np.hstack(list(scores.values())), index=texts, columns=labels)
 
-    def encode(self, texts: list[str]) -> Tokens:
-        half = MAX_TOKENS // 2
-        rows = (self.bert.tokenizer.encode(text).ids for text in texts)
-        return Tokens.of([ids if len(ids) <= MAX_TOKENS else ids[:half] + ids[-half:] for ids in rows])
+
+class ToxicBert:
+    """It learnt from all of Jigsaw's training set, of which the public parts here are a tenth."""
+
+    def __init__(self) -> None:
+        from transformers import AutoModelForSequenceClassification
+
+        self.tokenizer = load_bert(TOXIC_BERT, num_hidden_layers=0).tokenizer
+        self.network = AutoModelForSequenceClassification.from_pretrained(TOXIC_BERT, dtype="bfloat16").eval()
+
+    @torch.no_grad()
+    def opinions(self, texts: list[str]) -> pd.DataFrame:
+        tokens, labels = _encode(self.tokenizer, texts), list(self.network.config.id2label.values())
+        scores = np.zeros((len(texts), len(labels)), np.float32)
+        for rows in scoring_batches(tokens.lengths, 2048):
+            ids, lengths = map(torch.from_numpy, tokens.padded(rows))
+            scores[rows] = self.network(ids, attention_mask=is_token(lengths, ids.shape[1])).logits.float().sigmoid()
+        return pd.DataFrame(scores, index=texts, columns=labels)
+
+
+def _encode(tokenizer: Any, texts: list[str]) -> Tokens:
+    return Tokens.of([clip(tokenizer.encode(f" {text}").ids, MAX_TOKENS) for text in texts])
 
 
 def _sample(data: Path, language: str) -> pd.DataFrame:
@@ -76,6 +103,6 @@ def _sample(data: Path, language: str) -> pd.DataFrame:
             rows["neutral"] = np.nan
         if source.domain != "offence":  # praise and reviews of goods show what is not toxic
             harmless = (rows["positive"] == 1) | (source.domain in ("shopping", "apps"))
-            rows.loc[harmless, list(TOXICITY["en"])] = 0.0
+            rows.loc[harmless, list(TOXICITIES)] = 0.0
         parts.append(rows.sample(min(source.teacher_rows, len(rows)), random_state=0))
     return pd.concat(parts, ignore_index=True)
