@@ -17,7 +17,7 @@ from accuracy_baseline import tfidf_model
 from sklearn.metrics import recall_score, roc_auc_score
 
 from moodvane.learning.metrics import calibration_error
-from moodvane.learning.recipe.corpus import labelled_rows
+from moodvane.learning.recipe.corpus import label_toxicity, labelled_rows
 from moodvane.learning.recipe.sets import SETS, read_set
 from moodvane.learning.tables import percent, table
 from moodvane.scoring.lineup import SENTIMENTS
@@ -122,8 +122,10 @@ def report(data: Path, language: str, model: TextModel, left_out: list[str], spl
         for name in REVIEWS[language]:
             rows = read_set(data, name, split)
             flagged = score(rows)["toxicity"][:, 0] >= 0.5
-            lines.append((name, *(percent(flagged[rows[label] == 1].mean()) for label in ("positive", "negative"))))
-        parts.append(table(["Flagged as toxic, %", "Positive rows", "Negative rows"], lines))
+            label_toxicity(rows, language)
+            kinds = rows["positive"] == 1, rows["negative"] == 1, (rows["negative"] == 1) & (rows["toxic"] == 0)
+            lines.append((name, *(percent(flagged[each].mean()) for each in kinds)))
+        parts.append(table(["Flagged as toxic, %", "Positive rows", "Negative rows", "Negative, no rude word"], lines))
     return "\n\n".join(parts)
 
 

@@ -28,13 +28,13 @@ TASKS = {"sentiment": Task(("negative", "neutral", "positive"))}
 BERT = json.dumps({"model_type": "bert", "vocab_size": WORDS, "hidden_size": 768})  # bert-base's shape
 DUAL = {
     "paper's size": NetworkConfig("dual-channel", WORDS, (("corpus", 300), ("general", 300)), (128,), attention=128),
-    "shipped size": NetworkConfig("dual-channel", WORDS, (("corpus", 96), ("general", 96)), (64,)),
+    "default size": NetworkConfig("dual-channel", WORDS, (("corpus", 96), ("general", 96)), (64,)),
 }
 FAMILIES = [  # each as `moodvane train` builds it by default
-    DUAL["shipped size"],
+    DUAL["default size"],
     NetworkConfig("multi-hop", WORDS, (("general", 96),)),
     NetworkConfig("capsule", WORDS, (("general", 96),), (64, 48)),
-    NetworkConfig("multi-label", WORDS, (("general", 96),)),
+    NetworkConfig("multi-label", WORDS, (("general", 96), ("corpus", 96))),
     NetworkConfig("bert-bigru-cnn", WORDS, (), widths=(2, 3, 4), bert=BERT),
 ]
 

@@ -12,7 +12,7 @@ from moodvane.learning.tables import percent, table
 INTRODUCTION = """# The five model families, measured
 
 Each family comes from a paper. This page trains its model beside the ones that the paper compares it with, and checks
-the paper's claims. It is written by the command below, which takes about 45 minutes on one core of an AMD EPYC with
+the paper's claims. It is written by the command below, which takes about 90 minutes on one core of an AMD EPYC with
 AVX-512. Nothing here has run on a GPU.
 
     python benchmarks/papers.py DATA_FOLDER --work papers-work --page docs/papers.md
@@ -89,7 +89,8 @@ def _no_options(work: Path) -> list[str]:
     return [
         "## With no options",
         "`moodvane train --arch FAMILY SET.parquet`, on the set's own split. Here the general vectors are the shipped "
-        "model's, which learnt from these training rows and many others, but from no dev or test row.",
+        "model's, which learnt from these training rows and many others, but from no dev or test row. The English "
+        "teacher toxic-bert did learn from Jigsaw's whole training set, which holds some of these test rows.",
         table(["Family", "Set", "Test rows", "Accuracy", "F1", "Mean ROC AUC"], rows),
     ]
 

@@ -1,15 +1,16 @@
 """The whole recipe, on a few invented rows under the public sets' names and a tiny teacher."""
 
 import random
+from dataclasses import replace
 
 import pandas as pd
 import pytest
 
 from moodvane.errors import MoodvaneError
 from moodvane.learning.bert import DEFAULT_BERT
-from moodvane.learning.recipe import corpus, transformer
+from moodvane.learning.recipe import corpus, steps, transformer
 from moodvane.learning.recipe.__main__ import rebuild
-from moodvane.learning.recipe.second_student import fragments
+from moodvane.learning.recipe.lessons import fragments
 from moodvane.learning.recipe.sets import SETS, TOXICITY, UNLABELLED
 from moodvane.learning.words import was_trained_on
 from moodvane.scoring.model import TextModel
@@ -29,7 +30,10 @@ def data(make, tmp_path):
             ]
         if domain == "offence":
             rude = (rows.pop("label") == "negative").astype(int)
-            rows = rows.assign(**dict.fromkeys(TOXICITY["en"], rude), label=rude.map({0: "non_toxic", 1: "toxic"}))
+            rows = rows.assign(
+                **dict.fromkeys([*TOXICITY["en"], "identity_attack"], rude),
+                label=rude.map({0: "non_toxic", 1: "toxic"}),
+            )
         rows.to_parquet(tmp_path / f"{name}.parquet")
     return tmp_path
 
@@ -40,8 +44,9 @@ def tiny_teachers(tiny_bert, tmp_path, monkeypatch):
     transformers.AutoTokenizer.from_pretrained(tiny_bert).save_pretrained(toxic := tmp_path / "toxic")
     transformers.AutoModelForSequenceClassification.from_pretrained(tiny_bert, id2label=labels).save_pretrained(toxic)
     monkeypatch.setattr(transformer, "TOXIC_BERT", str(toxic))
+    monkeypatch.setattr(steps, "ROBERTA", replace(transformer.ROBERTA, encoder=tiny_bert))
     for language in SETS:
-        monkeypatch.setitem(transformer.ENCODERS, language, tiny_bert)
+        monkeypatch.setitem(transformer.FIRST, language, replace(transformer.FIRST[language], encoder=tiny_bert))
         monkeypatch.setitem(DEFAULT_BERT, language, tiny_bert)
 
 

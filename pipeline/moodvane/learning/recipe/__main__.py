@@ -10,7 +10,6 @@ import typer
 
 from moodvane.errors import MoodvaneError
 from moodvane.learning.recipe.card import shipped_card
-from moodvane.learning.recipe.committee import Committee
 from moodvane.learning.recipe.second_student import second_student
 from moodvane.learning.recipe.sets import SETS
 from moodvane.learning.recipe.steps import Materials
@@ -45,10 +44,8 @@ def rebuild(
     materials = Materials(data, language, work, leave_out or ())
     targets = training_targets(materials)
     model = train_student(materials, targets, replace(TRAINING, epochs=epochs))
-    if language == "zh":
-        calibrate_student(model, materials)
-        committee = Committee(model, materials.rows, min(epochs, 4))
-        model = second_student(model, materials.rows, committee, min(epochs, 3))
+    calibrate_student(model, materials)
+    model = second_student(model, materials, epochs)
     calibrate_student(model, materials)
     model.card = shipped_card(materials, model.network.config.hidden[0], epochs)
     model.save(output, half=True)

@@ -3,7 +3,7 @@
 from moodvane.learning.bert import DEFAULT_BERT
 from moodvane.learning.recipe.sets import NONE_STATED, SETS, TOXICITY
 from moodvane.learning.recipe.steps import MAX_TOKENS, VECTOR_SIZE, Materials
-from moodvane.learning.recipe.transformer import ENCODERS, TOXIC_BERT
+from moodvane.learning.recipe.transformer import FIRST, ROBERTA, TOXIC_BERT
 from moodvane.learning.tables import table
 
 CARD = """# Moodvane's {name} model
@@ -21,8 +21,8 @@ the copy read names no licence: check that this suits your use. The model-writte
 questions, facts, negation, emoji, complaints, insults and harmless mentions of groups. Rows of the sentiment sets carry
 weak toxicity labels from word lists.
 
-The teacher is {teacher} (Apache-2.0), tuned for one epoch on a sample of the same rows.
-It gave soft labels and the general vectors. The student trained for {epochs} epochs.
+A first student trained for {epochs} epochs. Its teacher, {teacher}
+(Apache-2.0), was tuned on a sample of the same rows, and gave soft labels and the general vectors.
 {further}
 
 ## Figures
@@ -45,7 +45,8 @@ classes. TF-IDF is one logistic regression on the same labelled rows. The other 
 FURTHER = {
     "zh": f"""The shipped weights are a second student's. It learnt from the first, from an n-gram model, and from a
 character BiGRU that starts from the vectors of {DEFAULT_BERT["zh"]} (Apache-2.0).""",
-    "en": f"Soft toxicity labels came from {TOXIC_BERT} (Apache-2.0), which was trained on Jigsaw's training set.",
+    "en": f"""The shipped weights are a second student's. It learnt from the first, from {ROBERTA.encoder}
+tuned on a sample of the rows, and from {TOXIC_BERT}, which was trained on Jigsaw's training set (both Apache-2.0).""",
 }
 WEAK = {
     "zh": """- A plain fact about goods, hotels or travel is sometimes read as praise or complaint.
@@ -56,7 +57,7 @@ WEAK = {
   African-American English as offensive more often.
 - A plain fact that reads like part of a review is sometimes taken for praise.
 - Angry talk about politics is flagged more often than other complaints.
-- `civil_toxic_spans_types` gave only its texts; the teachers labelled them.
+- `civil_toxic_spans_types` gave the shipped weights only its texts; the teachers labelled them.
 - `severe_toxic`, `threat` and `identity_hate` had only a few hundred real examples each.""",
 }
 
@@ -79,7 +80,7 @@ def shipped_card(materials: Materials, hidden: int, epochs: int) -> str:
         size=VECTOR_SIZE,
         half=MAX_TOKENS // 2,
         data=table(["Set", "Domain", "Rows", "Terms"], rows),
-        teacher=ENCODERS[language],
+        teacher=FIRST[language].encoder,
         hidden=hidden,
         epochs=epochs,
         further=FURTHER[language],

@@ -55,7 +55,7 @@ class Committee:
         torch.manual_seed(0)
         tasks, vocabulary = self._words.tasks, choose_vocabulary(map(list, rows["text"]), CHARACTERS, min_count=3)
         self._reader = WordReader(Tokenizer(), vocabulary, MAX_CHARACTERS)
-        shape = replace(SHAPE["zh"], vocabulary_size=len(vocabulary), channels=(("general", VECTOR_SIZE),))
+        shape = replace(SHAPE, vocabulary_size=len(vocabulary), channels=(("general", VECTOR_SIZE),))
         self._network = build_network(replace(shape, hidden=(128,)), tasks)
         general = bert_vectors(load_bert(DEFAULT_BERT["zh"]), vocabulary.words, VECTOR_SIZE)
         self._network.set_vectors({"general": general})

@@ -37,7 +37,7 @@ def labelled_rows(data: Path, language: str, split: str, leave_out: Collection[s
         if not source.knows_neutral:
             rows["neutral"] = np.nan
         if source.domain != "offence" and source.name != "goemotions":  # Reddit is often rude without swearing
-            _label_toxicity(rows, language)
+            label_toxicity(rows, language)
         parts.append(rows)
     rows = pd.concat(parts, ignore_index=True)
     return rows[rows["text"] != ""].drop_duplicates("text", ignore_index=True)
@@ -48,7 +48,7 @@ def training_rows(data: Path, language: str) -> pd.DataFrame:
     parts = [labelled, written_rows(language), _contrasts(labelled, language)]
     for name in UNLABELLED[language]:
         parts.append(read_set(data, name, None).assign(weight=0.2))
-        _label_toxicity(parts[-1], language)
+        label_toxicity(parts[-1], language)
     tokenizer = Tokenizer()
     for name, count in SENTENCES.items():
         reviews = labelled.loc[labelled["set"] == name, "text"]
@@ -95,7 +95,7 @@ def _contrasts(labelled: pd.DataFrame, language: str) -> pd.DataFrame:
     return pd.DataFrame(rows).assign(set="pairs of reviews joined by but", weight=1.0)
 
 
-def _label_toxicity(rows: pd.DataFrame, language: str) -> None:
+def label_toxicity(rows: pd.DataFrame, language: str) -> None:
     """Toxicity sets are half toxic and narrow. Everyday text with no rude word shows what is not toxic."""
     written = _written(language)
     rows.loc[~_contains(rows["text"], written["doubtful"]), KINDS] = 0.0

@@ -20,7 +20,8 @@ class DataSet:
     name: str
     domain: str
     terms: str = NONE_STATED
-    teacher_rows: int = 0  # how many rows the transformer teacher is tuned on
+    teacher_rows: int = 0  # how many rows the first transformer teacher is tuned on
+    roberta_rows: int = 0  # and the second, in English
     weight: float = 1.0  # of each row, for the student
     knows_neutral: bool = True  # False where neutral texts were forced into the other two classes
 
@@ -42,21 +43,24 @@ SETS = {
         DataSet("cold", "offence", "Apache-2.0", teacher_rows=12000, weight=0.7),
     ),
     "en": (
-        DataSet("tweeteval_sentiment", "tweets", "no restrictions beyond Twitter's", teacher_rows=48000),
-        DataSet("goemotions", "reddit", "CC BY 4.0", teacher_rows=10000, weight=0.5),
-        DataSet("sst2_phrases", "films", teacher_rows=15000),
-        DataSet("sst5", "films", teacher_rows=9000, weight=2.0),
-        DataSet("imdb", "films", weight=0.2),
-        DataSet("googleplay_reviews", "apps", teacher_rows=8000, weight=1.5),
-        DataSet("amazon_stars", "shopping", teacher_rows=1500, weight=0.5),
-        DataSet("clothing_stars", "shopping", teacher_rows=1000, weight=0.3),
+        DataSet(
+            "tweeteval_sentiment", "tweets", "no restrictions beyond Twitter's", teacher_rows=48000, roberta_rows=48000
+        ),
+        DataSet("goemotions", "reddit", "CC BY 4.0", teacher_rows=15000, roberta_rows=10000, weight=0.5),
+        DataSet("sst2_phrases", "films", teacher_rows=30000, roberta_rows=15000),
+        DataSet("sst5", "films", teacher_rows=9000, roberta_rows=9000, weight=2.0),
+        DataSet("imdb", "films", teacher_rows=1500, weight=0.2),
+        DataSet("googleplay_reviews", "apps", teacher_rows=12000, roberta_rows=8000, weight=1.5),
+        DataSet("amazon_stars", "shopping", teacher_rows=2500, roberta_rows=1500, weight=0.5),
+        DataSet("clothing_stars", "shopping", teacher_rows=2500, roberta_rows=1000, weight=0.3),
         DataSet("dynasent_devtest", "restaurants", "CC BY 4.0"),
-        DataSet("jigsaw6_more", "offence", JIGSAW, weight=1.4),
-        DataSet("jigsaw6_part", "offence", JIGSAW),
-        DataSet("jigsaw_binary_part", "offence", JIGSAW, weight=1.4),
-        DataSet("civil_toxic_spans_types", "offence", "CC0 1.0", weight=0.7),
-        DataSet("davidson_hate_offensive", "offence", "MIT", weight=0.3),
-        DataSet("wiki_context_toxicity", "offence", "Apache-2.0", weight=0.3),
+        DataSet("jigsaw6_more", "offence", JIGSAW, teacher_rows=9000, weight=1.4),
+        DataSet("jigsaw6_part", "offence", JIGSAW, teacher_rows=5000),
+        DataSet("jigsaw_binary_part", "offence", JIGSAW, teacher_rows=9000, weight=1.4),
+        # All toxic and mostly about politics: a student that trains on it flags any mention of a politician.
+        DataSet("civil_toxic_spans_types", "offence", "CC0 1.0", teacher_rows=2500, weight=0.0),
+        DataSet("davidson_hate_offensive", "offence", "MIT", teacher_rows=2500, weight=0.3),
+        DataSet("wiki_context_toxicity", "offence", "Apache-2.0", teacher_rows=1500, weight=0.3),
     ),
 }
 UNLABELLED = {"zh": ("bilibili_comments", "ncov_10k_unlabelled"), "en": ()}
@@ -77,11 +81,14 @@ def read_set(folder: Path, name: str, split: str | None) -> pd.DataFrame:
     for sentiment in SENTIMENTS:
         table[sentiment] = (label == sentiment).astype(float).where(label.isin(SENTIMENTS))
     for kind in TOXICITIES:
-        # The Civil Comments rows are all marked toxic, and most are political: those marks teach that politics is.
-        table[kind] = rows[kind].astype(float) if kind in rows and not name.startswith("civil") else np.nan
+        table[kind] = rows[kind].astype(float) if kind in rows else np.nan
     if label.isin(list(_TOXIC)).all():
         table["toxic"] = label.map(_TOXIC).astype(float)
         table.loc[table["toxic"] == 0, list(TOXICITIES)] = 0.0
+    if name == "civil_toxic_spans_types":  # every row is toxic, and a 0 only means that the raters disagreed
+        marked = rows[["obscene", "threat", "insult", "identity_attack"]].astype(float).replace(0, np.nan)
+        table[["obscene", "threat", "insult", "identity_hate"]] = marked.to_numpy()
+        table["toxic"] = 1.0
     if name == "davidson_hate_offensive":
         table.loc[label == "hate", "identity_hate"] = 1.0
     return table

@@ -13,7 +13,7 @@ import pandas as pd
 from moodvane.learning import vectors
 from moodvane.learning.recipe.corpus import training_rows
 from moodvane.learning.recipe.sets import SETS
-from moodvane.learning.recipe.transformer import ToxicBert, TransformerTeacher
+from moodvane.learning.recipe.transformer import FIRST, ROBERTA, ToxicBert, TransformerTeacher
 from moodvane.learning.words import choose_vocabulary
 from moodvane.scoring.readers import WordReader
 from moodvane.scoring.vocabulary import Vocabulary
@@ -37,16 +37,17 @@ class Materials:
         self.reader = WordReader(Tokenizer(), Vocabulary(()), MAX_TOKENS)
         words = [self.reader.cut(text, language) for text in self.rows["text"]]
         self.reader = replace(self.reader, vocabulary=choose_vocabulary(words, WORDS, min_count=3))
-        if language == "en":  # read alone by the teachers, a rare word is learnt better than from its few rows
-            alone = [word for word in self.reader.vocabulary.words if word.isalpha() and len(word) > 2]
-            self.rows = pd.concat([self.rows, pd.DataFrame({"text": alone, "set": "single words", "weight": 0.5})])
-            self.rows, words = self.rows.reset_index(drop=True), words + [[word] for word in alone]
         self.tokens = self.reader.encode_words(words)
 
     @cached_property
     def teacher(self) -> TransformerTeacher:
         log.info("Tuning the transformer teacher")
-        return TransformerTeacher(self.data, self.language, self.work)
+        return TransformerTeacher(self.data, FIRST[self.language], self.work / "first.safetensors")
+
+    @cached_property
+    def roberta(self) -> TransformerTeacher:
+        log.info("Tuning DistilRoBERTa")
+        return TransformerTeacher(self.data, ROBERTA, self.work / "roberta.safetensors")
 
     @cached_property
     def toxic_bert(self) -> ToxicBert:
@@ -69,7 +70,7 @@ class Materials:
         with np.load(path) as kept:
             return vectors.lend(kept["words"].tolist(), kept["table"], self.reader.vocabulary)
 
-    def opinions(self, teacher: Literal["teacher", "toxic_bert"], texts: list[str]) -> pd.DataFrame:
+    def opinions(self, teacher: Literal["teacher", "roberta", "toxic_bert"], texts: list[str]) -> pd.DataFrame:
         """A teacher's probabilities for `texts`, in their order."""
         path = self.work / f"{teacher}.parquet"
         known = pd.read_parquet(path) if path.exists() else pd.DataFrame()

@@ -1,4 +1,4 @@
-"""The student: what it is trained towards, how each epoch's rows are drawn, and its calibration."""
+"""The first student: what it is trained towards, how each epoch's rows are drawn, and its calibration."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 import torch
 
-from moodvane.learning.recipe.corpus import SENTENCES, labelled_rows
+from moodvane.learning.recipe.corpus import labelled_rows
 from moodvane.learning.recipe.steps import VECTOR_SIZE, Materials
 from moodvane.learning.recipe.transformer import log_progress, shipped_tasks, targets_of
 from moodvane.learning.teachers import blend
 from moodvane.learning.vectors import has_bfloat16
 from moodvane.learning.words import text_hashes
-from moodvane.scoring.lineup import SENTIMENTS, TOXICITIES
+from moodvane.scoring.lineup import SENTIMENTS
 from moodvane.scoring.model import TextModel
 from moodvane.scoring.vocabulary import SPECIAL_WORDS, Vocabulary
 from moodvane_models.config import NetworkConfig
@@ -24,17 +24,17 @@ from moodvane_models.training.calibration import calibrate
 from moodvane_models.training.optimiser import TrainingConfig
 from moodvane_models.training.trainer import Examples, train
 
-_DUAL = NetworkConfig(
+SHAPE = NetworkConfig(
     "dual-channel", channels=(("corpus", VECTOR_SIZE), ("general", VECTOR_SIZE)), dropout=0.1, embedding_dropout=0.1
 )
-SHAPE = {"zh": _DUAL, "en": replace(_DUAL, merge="shared", attention=32)}
 TRAINING = TrainingConfig(batch_size=128, learning_rate=3e-3, embedding_rate=8e-3, word_dropout=0.03, adversarial=0.6)
-# The teachers are slow, so they read only unlabelled text and the sets on which they beat the student's own labels.
+# The teacher is slow, so it reads only unlabelled text and the sets on which it beats the student's own labels.
 TAUGHT = {
     "zh": ("smp2020_ewect", "nlpcc_weibo_sentences", "weibo2018", "douban_book_binary"),
     "en": (
-        *("tweeteval_sentiment", "goemotions", "sst5", "googleplay_reviews", "dynasent_devtest"),
-        *("civil_toxic_spans_types", "single words", *(f"{name} sentences" for name in SENTENCES)),
+        *("tweeteval_sentiment", "goemotions", "sst5", "googleplay_reviews"),
+        *("imdb sentences", "amazon_stars sentences", "clothing_stars sentences"),
+        *("jigsaw6_more", "jigsaw6_part", "jigsaw_binary_part"),
     ),
 }
 EPOCHS = {"zh": 5, "en": 3}
@@ -47,15 +47,14 @@ SPELLED_OUT = 0.1  # the share of Chinese words read as their characters, as unk
 def training_targets(materials: Materials, teacher_weight: float = 0.5) -> dict[str, np.ndarray]:
     rows, tasks = materials.rows, shipped_tasks(materials.language)
     targets, taught = targets_of(rows, tasks), rows["set"].isin(TAUGHT[materials.language]).to_numpy()
-    opinions = materials.opinions("teacher", rows["text"][taught].tolist())[list(SENTIMENTS)].to_numpy()
-    targets["sentiment"][taught] = blend(targets["sentiment"][taught], opinions, teacher_weight, True)
-    if materials.language == "en":
-        complaints = rows["set"].isin(["tweeteval_sentiment", "goemotions"]) & (rows["negative"] == 1)
-        unsure = rows["toxic"].isna() & rows["domain"].isin(["tweets", "apps"])
-        others = rows["set"].isin(["jigsaw_binary_part", "civil_toxic_spans_types", "single words"])
-        taught = (complaints | unsure | others).to_numpy()
-        opinions = materials.opinions("toxic_bert", rows["text"][taught].tolist())[list(TOXICITIES)].to_numpy()
-        targets["toxicity"][taught] = blend(targets["toxicity"][taught], opinions, teacher_weight, False)
+    opinions = targets_of(materials.opinions("teacher", rows["text"][taught].tolist()), tasks)
+    targets["sentiment"][taught] = blend(targets["sentiment"][taught], opinions["sentiment"], teacher_weight, True)
+    if materials.language == "en":  # the Chinese teacher knows only COLD's three subjects
+        known = targets["toxicity"][taught]
+        everyday = (rows["domain"][taught] != "offence").to_numpy()[:, None]
+        clean = everyday & (known[:, :1] == 0)
+        opinions["toxicity"] **= np.where(everyday, 3, 1)  # it learnt on half-toxic sets: keep only what it is sure of
+        targets["toxicity"][taught] = np.where(clean, known, blend(known, opinions["toxicity"], teacher_weight, False))
     return targets
 
 
@@ -66,10 +65,10 @@ def train_student(
 ) -> TextModel:
     torch.manual_seed(config.seed)
     language, reader, tasks = materials.language, materials.reader, shipped_tasks(materials.language)
-    network = build_network(replace(SHAPE[language], vocabulary_size=len(reader.vocabulary)), tasks)
+    network = build_network(replace(SHAPE, vocabulary_size=len(reader.vocabulary)), tasks)
     corpus = materials.corpus_vectors(epochs=4 if config.epochs > 1 else 1)  # one epoch is a quick trial throughout
     network.set_vectors({"corpus": corpus, "general": materials.general_vectors()})
-    draw_rows = drawing(materials.tokens, targets, _balanced(materials.rows, BALANCE[language]))
+    draw_rows = drawing(materials.tokens, targets, balanced(materials.rows, BALANCE[language]))
     spellings = _spellings(reader.vocabulary)
 
     def draw(random: np.random.Generator) -> Examples:
@@ -110,7 +109,7 @@ def calibrate_student(model: TextModel, materials: Materials) -> None:
         model.tasks[name] = calibrate(model.tasks[name], logits[name][known], values[known], weights[known])
 
 
-def _balanced(rows: pd.DataFrame, power: float) -> np.ndarray:
+def balanced(rows: pd.DataFrame, power: float) -> np.ndarray:
     """Row weights under which each set keeps its size, and has equal classes if `power` is 1."""
     label = rows[list(SENTIMENTS)].fillna(0).to_numpy() @ np.arange(1, 4)
     factor = pd.Series(label).groupby([rows["set"], label]).transform("size") ** -power
