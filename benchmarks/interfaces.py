@@ -30,7 +30,7 @@ ROOT = Path(__file__).parents[1]
 sys.path.insert(0, str(ROOT / "tests"))
 from support import servers  # noqa: E402
 
-SMALL, LARGE, DAYS = 1_000, 100_000, 30
+SMALL, LARGE, DAYS = 1_000, 50_000, 30
 JOINED = 10  # comments in a long text
 IN_PYTHON = "import sys, pandas, moodvane; moodvane.predict(pandas.read_csv(sys.argv[1])['text'], model=sys.argv[2])"
 
@@ -57,11 +57,11 @@ def texts(data: Path, folder: Path) -> Iterator[list]:
 
 def families(data: Path, folder: Path) -> Iterator[list]:
     """`run` scores with the shipped models too, as the family is one more task."""
-    yield ["Family, on Chinese comments", "`train`, 500 rows, 1 epoch", "`run`", "`predict`", "Python"]
+    yield ["Family, on Chinese comments", "`train`, 100 rows, 1 epoch", "`run`", "`predict`", "Python"]
     labels = folder / "labels.csv"
-    pd.read_parquet(data / "waimai_10k.parquet").sample(500, random_state=0)[["text", "label"]].to_csv(labels)
+    pd.read_parquet(data / "waimai_10k.parquet").sample(100, random_state=0)[["text", "label"]].to_csv(labels)
     for family in FAMILIES:
-        count, model, home = 200 if "bert" in family else LARGE, folder / family, folder / f"{family}-home"
+        count, model, home = 100 if "bert" in family else LARGE, folder / family, folder / f"{family}-home"
         training = moodvane("train", labels, "--arch", family, "--task", "own", "--set", "epochs=1", "--output", model)
         home.mkdir()
         (home / "moodvane.toml").write_text(f"[tasks.own]\nmodel = '{model}'\n")

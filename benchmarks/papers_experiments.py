@@ -157,7 +157,6 @@ EXPERIMENTS = [
         {
             "BiGRU, self-attention": "",
             "BiLSTM": "bilstm",
-            "BiGRU, self-attention, two channels": "channels=general,corpus",
         },
         "paper batch_size=32 learning_rate=0.002 embedding_rate=0.01 balance=0.5",
         "Batches of 32, higher learning rates and more weight on rare labels: the set is a fifteenth of the paper's. "
