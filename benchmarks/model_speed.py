@@ -30,11 +30,11 @@ DUAL = {
     "paper's size": NetworkConfig("dual-channel", WORDS, (("corpus", 300), ("general", 300)), (128,), attention=128),
     "default size": NetworkConfig("dual-channel", WORDS, (("corpus", 96), ("general", 96)), (64,)),
 }
-FAMILIES = [  # each as `moodvane train` builds it by default
+FAMILIES = [  # each at its default size; multi-label's second channel folds into the same table
     DUAL["default size"],
     NetworkConfig("multi-hop", WORDS, (("general", 96),)),
     NetworkConfig("capsule", WORDS, (("general", 96),), (64, 48)),
-    NetworkConfig("multi-label", WORDS, (("general", 96), ("corpus", 96))),
+    NetworkConfig("multi-label", WORDS, (("general", 96),)),
     NetworkConfig("bert-bigru-cnn", WORDS, (), widths=(2, 3, 4), bert=BERT),
 ]
 

@@ -12,7 +12,7 @@ from moodvane.learning.tables import percent, table
 INTRODUCTION = """# The five model families, measured
 
 Each family comes from a paper. This page trains its model beside the ones that the paper compares it with, and checks
-the paper's claims. It is written by the command below, which takes about 90 minutes on one core of an AMD EPYC with
+the paper's claims. It is written by the command below, which takes about two hours on one core of an AMD EPYC with
 AVX-512. Nothing here has run on a GPU.
 
     python benchmarks/papers.py DATA_FOLDER --work papers-work --page docs/papers.md
@@ -23,7 +23,7 @@ AVX-512. Nothing here has run on a GPU.
 
 Figures are percentages on test rows; dev rows chose each model's epoch. F1 is the mean over labels. ± is the standard
 deviation over folds or seeds, where there are several. Comments/s is the model alone on one core, after tokenizing
-(TF-IDF's includes its own). General vectors are derived from bert-base-chinese or all-MiniLM-L6-v2, not from the
+(TF-IDF's includes its own), timed beside other work and so only a rough guide. General vectors are derived from bert-base-chinese or all-MiniLM-L6-v2, not from the
 shipped models, which have seen these sets' labels. Unless the paper sets them, Moodvane's default embedding dropout,
 word dropout and learning-rate decay apply to every network.
 

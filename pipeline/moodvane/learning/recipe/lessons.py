@@ -16,7 +16,7 @@ from moodvane.learning.teachers import blend
 from moodvane.scoring.lineup import TOXICITIES
 from moodvane.scoring.model import TextModel
 
-FRAGMENTS = 1.15  # for each row and epoch, up to the second
+FRAGMENTS = 1.15  # per row, and twice that for more than one epoch
 _CLAUSE = re.compile(r"[^,。!?;~ ]+[,。!?;~ ]*")
 
 Lessons = tuple[pd.DataFrame, dict[str, np.ndarray]]
