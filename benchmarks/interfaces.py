@@ -31,6 +31,13 @@ sys.path.insert(0, str(ROOT / "tests"))
 from support import servers  # noqa: E402
 
 SMALL, LARGE, DAYS = 1_000, 50_000, 30
+PARAMETERS = {
+    "day": "2020-01-01",
+    "first": "2020-01-01",
+    "last": "2020-01-31",
+    "share": "hotel",
+    "topic": "hotel",
+}  # of the example queries
 JOINED = 10  # comments in a long text
 IN_PYTHON = "import sys, pandas, moodvane; moodvane.predict(pandas.read_csv(sys.argv[1])['text'], model=sys.argv[2])"
 
@@ -84,7 +91,7 @@ def databases(data: Path, folder: Path) -> Iterator[list]:
             with open_database(Home.existing(home)).transaction() as connection:
                 for query in (ROOT / "sql" / "queries").glob("*.sql"):
                     start = time.perf_counter()
-                    connection.execute(sa.text(query.read_text("utf-8"))).all()
+                    connection.execute(sa.text(query.read_text("utf-8")), PARAMETERS).all()
                     queries.append(time.perf_counter() - start)
             yield [name, *commands, max(queries)]
 

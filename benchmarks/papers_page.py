@@ -23,7 +23,8 @@ AVX-512. Nothing here has run on a GPU.
 
 Figures are percentages on test rows; dev rows chose each model's epoch. F1 is the mean over labels. ± is the standard
 deviation over folds or seeds, where there are several. Comments/s is the model alone on one core, after tokenizing
-(TF-IDF's includes its own), timed beside other work and so only a rough guide. General vectors are derived from bert-base-chinese or all-MiniLM-L6-v2, not from the
+(TF-IDF's includes its own), timed beside other work and so only a rough guide.
+General vectors are derived from bert-base-chinese or all-MiniLM-L6-v2, not from the
 shipped models, which have seen these sets' labels. Unless the paper sets them, Moodvane's default embedding dropout,
 word dropout and learning-rate decay apply to every network.
 
