@@ -35,7 +35,7 @@ PARAMETERS = {
     "day": "2020-01-01",
     "first": "2020-01-01",
     "last": "2020-01-31",
-    "share": "hotel",
+    "share": 0.3,
     "topic": "hotel",
 }  # of the example queries
 JOINED = 10  # comments in a long text
