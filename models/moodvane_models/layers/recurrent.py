@@ -50,7 +50,8 @@ class GRU(nn.Module):
             return self(torch.cat([functional.embedding(ids, table) for table in tables], dim=2), lengths)
         stamp = [(weight.data_ptr(), weight._version) for weight in (*tables, *self.parameters())]
         if self._folded is None or self._folded.stamp != stamp:
-            self._folded = _FoldedEmbedding(stamp, torch.cat(list(tables), dim=1), *self._weights())
+            vectors = tables[0] if len(tables) == 1 else torch.cat(list(tables), dim=1)  # cat would copy a lone table
+            self._folded = _FoldedEmbedding(stamp, vectors, *self._weights())
         return self._unpadded(self._folded.run(array(ids.long()), checked_lengths(lengths, ids)))
 
     def train(self, mode: bool = True) -> Self:

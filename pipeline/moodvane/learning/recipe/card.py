@@ -8,7 +8,7 @@ from moodvane.learning.tables import table
 
 CARD = """# Moodvane's {name} model
 
-Sentiment (negative, neutral, positive) and toxicity ({kinds}) from one BiGRU with attention:
+Sentiment (negative, neutral, positive) and toxicity ({kinds}) from one BiGRU-attention network:
 {hidden} hidden, {words:,} words, and a corpus and a general vector of {size} for each. It reads the first and last
 {half} tokens of a long text.
 
