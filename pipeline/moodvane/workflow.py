@@ -16,6 +16,7 @@ from moodvane.lake.slices import all_slices
 from moodvane.progress import Progress, silent
 from moodvane.scoring import stage
 from moodvane.scoring.plan import Plan, make_plan
+from moodvane.scoring.standby import standing_by
 from moodvane.scoring.store import ModelStore
 from moodvane.trends.notify import Delivery, send_alerts
 from moodvane.warehouse import publish as publishing
@@ -62,11 +63,13 @@ def run(
     """Ingest, then score and publish whatever is out of date: all days, or those of a backfill."""
     first, last = backfill or (None, None)
     intake.reporting_zone(home, Manifest.load(home.lake), timezone)
-    database = open_database(home)  # like a bad zone or model, a bad database is told before any long work
-    ModelStore(home).lineup()
-    taken = ingest(home, paths, options, timezone, progress)
-    plan = make_plan(home, first, last, rescore)
-    score(home, plan, None, device, progress)
+    with standing_by(home) as score_stage:
+        database = open_database(home)  # like a bad zone or model, a bad database is told before any long work
+        ModelStore(home).lineup()
+        taken = ingest(home, paths, options, timezone, progress)
+        plan = make_plan(home, first, last, rescore)
+        with _recorded(home, "score"):
+            score_stage(plan, device, progress)
     published = publish(home, first, last, backfill is None, progress)
     account = asdict(taken) | _outcomes(home, taken)
     del account["segments"]

@@ -62,7 +62,7 @@ def test_tokenizer_processes_can_feed_a_device(monkeypatch, platform):
     scorer, texts = choose_scorer(None, None), pa.array(TEXTS * 20)
     expected = scorer.score(texts.to_pylist()).to_pandas()
     monkeypatch.setattr(pool, "_POOL_PAYS_FROM_BYTES", 0)
-    monkeypatch.setattr(pool, "_FORKING", platform == "linux")
+    monkeypatch.setattr(pool, "FORKING", platform == "linux")
     monkeypatch.setattr(pool, "choose_device", lambda _: "cpu:0")
     for found in pool.score_columns(scorer, [texts, texts], workers=2):
         pd.testing.assert_frame_equal(found.to_pandas(), expected, atol=1e-6)

@@ -24,6 +24,11 @@ kernel = njit(cache=True, nogil=True, error_model="numpy")
 inlined = register_jitable(forceinline=True, error_model="numpy")
 
 
+def get_ready() -> None:
+    """Do now the half second of imports that Numba would do on the first call of a kernel."""
+    cpu_target.target_context.refresh()
+
+
 class _Lanes(types.Type):
     def __init__(self) -> None:
         super().__init__("lanes")

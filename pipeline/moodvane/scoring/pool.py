@@ -1,10 +1,6 @@
 """Scoring on every core. On a CPU each process does whole chunks; with a GPU they tokenize and this one scores."""
 
 import multiprocessing
-import os
-import signal
-import sys
-import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
@@ -15,7 +11,7 @@ from typing import Any
 import pyarrow as pa
 import torch
 
-from moodvane.cores import usable_cores
+from moodvane.cores import FORKING, WORKER_DIED, follow_parent, usable_cores
 from moodvane.errors import MoodvaneError
 from moodvane.scoring.model import choose_device
 from moodvane.scoring.scorer import Scorer
@@ -23,7 +19,6 @@ from moodvane.scoring.scorer import Scorer
 CHUNK_TEXTS = 2048
 CUDA_CHUNK_TEXTS = 16_384
 _CHUNK_BYTES = 2**20
-_FORKING = sys.platform == "linux"
 _POOL_PAYS_FROM_BYTES = 2**19
 
 _scorer: Scorer  # in a worker process
@@ -77,9 +72,7 @@ def score_columns(
             while waiting:
                 yield collect()
         except BrokenProcessPool:
-            raise MoodvaneError(
-                "A scoring process died, perhaps out of memory. Run again, with fewer workers."
-            ) from None
+            raise MoodvaneError(WORKER_DIED) from None
 
 
 def _chunks(texts: pa.Array, most: int) -> Iterator[list[str]]:
@@ -94,9 +87,9 @@ def _done(result: Any) -> Future:
 
 
 def _start_pool(scorer: Scorer, workers: int, sample: list[str]) -> ProcessPoolExecutor:
-    if _FORKING:
+    if FORKING:
         scorer.score(sample)  # loads the models, dictionaries and kernels once, for all the workers to share
-    context = multiprocessing.get_context("fork" if _FORKING else "spawn")
+    context = multiprocessing.get_context("fork" if FORKING else "spawn")
     return ProcessPoolExecutor(workers, context, _start_worker, (scorer,))
 
 
@@ -104,14 +97,7 @@ def _start_worker(scorer: Scorer) -> None:
     global _scorer
     _scorer = scorer
     torch.set_num_threads(1)
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
-
-
-def _exit_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
+    follow_parent()
 
 
 def _work(texts: list[str], finish: bool) -> Any:
