@@ -26,8 +26,11 @@ def moodvane_nightly() -> None:
         return shards_of()
 
     @task
-    def report() -> None:
+    def drivers() -> None:
         moodvane("drivers")
+
+    @task
+    def report() -> None:
         log.info("Report: %s", moodvane("report"))
 
     @task(retries=0)
@@ -35,7 +38,7 @@ def moodvane_nightly() -> None:
         log.info("Status: %s", moodvane("status", "--allow-pending"))
 
     shards = ingest() >> plan()
-    score.expand_kwargs(shards) >> publish() >> [report(), check()]
+    score.expand_kwargs(shards) >> publish() >> [drivers(), report(), check()]
 
 
 moodvane_nightly()
