@@ -4,41 +4,24 @@ The crash comes at a chosen write, so that every step is hit; benchmarks/crashes
 """
 
 import errno
-import os
 import shutil
-import signal
-from itertools import count
 
 import pytest
+from support.crashes import at_each_write, kill
 from support.sites import comments
 
 from moodvane.lake import staging
-from moodvane.storage import Folder
-from moodvane.warehouse import writing
-
-
-def crashing(patch, step, crash):
-    steps = count()
-
-    def counted(function):
-        return lambda *arguments, **options: crash() if next(steps) == step else function(*arguments, **options)
-
-    patch.setattr(Folder, "write", counted(Folder.write))
-    patch.setattr(writing, "insert", counted(writing.insert))
-    return steps
 
 
 def full_disk():
     raise OSError(errno.ENOSPC, "No space left on device")
 
 
-FAULTS = {"kill": lambda: os.kill(os.getpid(), signal.SIGKILL), "full disk": full_disk}
+FAULTS = {"kill": kill, "full disk": full_disk}
 
 
 @pytest.mark.parametrize("fault", FAULTS)
 def test_a_rerun_ends_as_a_clean_run(new_site, monkeypatch, fault):
-    import torch
-
     monkeypatch.setattr(staging, "SEGMENT_ROWS", 40)
     clean, site = new_site(), new_site()
     table = comments(60, days=3)
@@ -48,19 +31,7 @@ def test_a_rerun_ends_as_a_clean_run(new_site, monkeypatch, fault):
     shutil.copytree(clean.path, start := clean.folder / "start")
     clean("run", *dumps)
     after = pytest.approx(clean.contents(), abs=1e-6)
-    for step in count():
-        shutil.rmtree(site.path)
-        shutil.copytree(start, site.path)
-        if not (child := os.fork()):
-            torch.set_num_threads(1)
-            steps = crashing(monkeypatch, step, FAULTS[fault])
-            try:
-                site("run", *dumps)
-            finally:
-                os._exit(next(steps) > step)
-        if os.waitpid(child, 0)[1] == 0:  # the run has fewer writes than this
-            break
+    for _ in at_each_write(site, start, FAULTS[fault], "run", *dumps):
         assert site.contents() in (before, after)
         site("run", *dumps)
         assert site.contents() == after
-    assert step > 10

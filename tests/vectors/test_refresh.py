@@ -1,6 +1,7 @@
 import random
 
 import pytest
+from support.crashes import at_each_write, kill
 
 import moodvane
 from moodvane.errors import MoodvaneError
@@ -112,3 +113,15 @@ def test_junk_is_refused_and_changes_nothing(site, kind, reason):
     with pytest.raises(MoodvaneError, match="nothing was changed"):
         site("refresh")
     assert site("models", "list") == before
+
+
+def test_a_killed_refresh_changes_nothing_in_use_and_a_rerun_finishes_it(new_site):
+    start, site = new_site(), new_site()
+    start.configure("[refresh]\nmax_share_change = 0.5")
+    fill(start, corpus("en"))
+    before = moodvane.predict("it is grunvex", home=start.path)
+    for step, _ in enumerate(at_each_write(site, start.path, kill, "refresh", "--language", "en")):
+        assert moodvane.predict("it is grunvex", home=site.path).equals(before)
+        if step == 2:  # with its folder half copied
+            assert site("refresh", "--language", "en")[0]["result"] == "promoted"
+            assert not moodvane.predict("it is grunvex", home=site.path).equals(before)
