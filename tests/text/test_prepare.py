@@ -122,7 +122,7 @@ def test_topics_match_whole_words_after_normalisation():
 
 def test_english_words_are_nltks():
     draw, nltk = random.Random(0), TweetTokenizer(match_phone_numbers=False)
-    pieces = {"".join(draw.choices("dpox83'.,!?", k=draw.randint(1, 5))) for _ in range(5000)}
-    pieces = {normalise(piece) for piece in pieces}
+    parts = [*"dpox83'.,!?-:()…\"", "http", "com", "go"]
+    pieces = set(prepare(["".join(draw.choices(parts, k=draw.randint(1, 6))) for _ in range(20_000)]).texts)
     tokenizer = Tokenizer()
     assert {piece: tokenizer.cut(piece, "en") for piece in pieces} == {piece: nltk.tokenize(piece) for piece in pieces}

@@ -51,7 +51,8 @@ def tidy(text: str) -> str:
         text = _MENTION.sub(" ", text)
     if "全文" in text or "图片" in text or "链接" in text:
         text = _FILLER.sub(" ", text)
-    return " ".join(text.replace("#", " ").split())
+    text = text.replace("#", " ").strip()
+    return " ".join(text.split()) if "  " in text or "\n" in text else text
 
 
 def normalise(text: str) -> str:

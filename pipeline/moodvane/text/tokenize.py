@@ -18,8 +18,9 @@ CHINESE_TOKENIZERS = ("rjieba", "jieba")
 
 _EMOJI_CODE = re.compile(r"(\[[^\[\]\s]{1,12}\])")
 _CHINESE_SENTENCE = re.compile(r"[^。!?;…]*[。!?;…]+[\"')]*|[^。!?;…]+")
-# A word or a number and its punctuation, cut as NLTK cuts it, but faster and without a second to import it.
-_PLAIN_PIECE = re.compile(r"([a-z]{1,40}(?:'[a-z]{1,2})?|[0-9]{1,3})?([.,!?]?)")
+# A word or a number with its punctuation, cut as NLTK cuts it, but several times as fast.
+_PLAIN_PIECE = re.compile(r"""["(]*[a-z]+(?:[-'][a-z]+)*(?:(?<=[a-z]{3}):|[.,!?…"')]*)|[0-9]{1,3}[.,!?]?|[.,!?…"]+""")
+_PLAIN_WORDS = re.compile(r"[a-z]+(?:[-'][a-z]+)*|[0-9]+|\.+|.")
 _LONGEST_PIECE = 200  # NLTK's pattern slows down sharply on long text without spaces
 
 
@@ -73,8 +74,8 @@ class Tokenizer:
         for piece in text.split():
             if piece.isalpha():
                 words.append(piece)
-            elif plain := _PLAIN_PIECE.fullmatch(piece):
-                words += filter(None, plain.groups())
+            elif len(piece) <= _LONGEST_PIECE and _PLAIN_PIECE.fullmatch(piece):
+                words += _PLAIN_WORDS.findall(piece)
             else:
                 words += self._tweet(clip(piece, _LONGEST_PIECE))
         return words
