@@ -126,3 +126,17 @@ def test_english_words_are_nltks():
     pieces = set(prepare(["".join(draw.choices(parts, k=draw.randint(1, 6))) for _ in range(20_000)]).texts)
     tokenizer = Tokenizer()
     assert {piece: tokenizer.cut(piece, "en") for piece in pieces} == {piece: nltk.tokenize(piece) for piece in pieces}
+
+
+def test_a_process_that_was_suspended_inside_nltk_goes_on(monkeypatch):
+    faults, tokenize = [TimeoutError()], TweetTokenizer.tokenize
+
+    def interrupted(self, text):
+        if faults:
+            raise faults.pop()
+        return tokenize(self, text)
+
+    monkeypatch.setattr("moodvane.text.tokenize._nltk", lambda: sys.modules["nltk.tokenize"])
+    monkeypatch.setattr(TweetTokenizer, "tokenize", interrupted)
+    assert Tokenizer().cut("fine:-)", "en") == ["fine", ":-)"]
+    assert not faults

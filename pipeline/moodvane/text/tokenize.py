@@ -3,7 +3,7 @@
 import re
 import sys
 from collections.abc import Callable, Iterable
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, partial
 from importlib import import_module
 from importlib.metadata import version
 from types import ModuleType
@@ -62,7 +62,7 @@ class Tokenizer:
         return [word for place, part in enumerate(parts) for word in ([part] if place % 2 else cut(part))]
 
     def sentences(self, text: str, language: str) -> list[str]:
-        found = _CHINESE_SENTENCE.findall(text) if language == "zh" else self._punkt.tokenize(text)
+        found = _CHINESE_SENTENCE.findall(text) if language == "zh" else _patiently(self._punkt, text)
         return [sentence.strip() for sentence in found if sentence.strip()]
 
     def _cut_chinese(self, text: str) -> list[str]:
@@ -101,11 +101,19 @@ class Tokenizer:
 
     @cached_property
     def _tweet(self) -> Callable[[str], list[str]]:
-        return lru_cache(maxsize=100_000)(_nltk().TweetTokenizer(match_phone_numbers=False).tokenize)
+        return lru_cache(maxsize=100_000)(partial(_patiently, _nltk().TweetTokenizer(match_phone_numbers=False)))
 
     @cached_property
     def _punkt(self) -> Any:
         return _nltk().PunktSentenceTokenizer()
+
+
+def _patiently(tokenizer: Any, text: str) -> list[str]:
+    """NLTK gives up on a match after five seconds by the clock, which also pass while a process is suspended."""
+    try:
+        return tokenizer.tokenize(text)
+    except TimeoutError:
+        return tokenizer.tokenize(text)
 
 
 @cache
