@@ -8,9 +8,9 @@ import pytest
 
 from moodvane.errors import MoodvaneError
 from moodvane.learning.bert import DEFAULT_BERT
-from moodvane.learning.recipe import corpus, steps, transformer
+from moodvane.learning.recipe import corpus, transformer
 from moodvane.learning.recipe.__main__ import rebuild
-from moodvane.learning.recipe.lessons import fragments
+from moodvane.learning.recipe.fragments import fragments
 from moodvane.learning.recipe.sets import SETS, TOXICITY, UNLABELLED
 from moodvane.learning.words import was_trained_on
 from moodvane.scoring.model import TextModel
@@ -44,9 +44,9 @@ def tiny_teachers(tiny_bert, tmp_path, monkeypatch):
     transformers.AutoTokenizer.from_pretrained(tiny_bert).save_pretrained(toxic := tmp_path / "toxic")
     transformers.AutoModelForSequenceClassification.from_pretrained(tiny_bert, id2label=labels).save_pretrained(toxic)
     monkeypatch.setattr(transformer, "TOXIC_BERT", str(toxic))
-    monkeypatch.setattr(steps, "ROBERTA", replace(transformer.ROBERTA, encoder=tiny_bert))
     for language in SETS:
-        monkeypatch.setitem(transformer.FIRST, language, replace(transformer.FIRST[language], encoder=tiny_bert))
+        for tunings in (transformer.FIRST, transformer.SECOND):
+            monkeypatch.setitem(tunings, language, replace(tunings[language], encoder=tiny_bert))
         monkeypatch.setitem(DEFAULT_BERT, language, tiny_bert)
 
 
@@ -68,7 +68,7 @@ def test_it_builds_a_model_from_training_rows_of_the_kept_domains_only(language,
 def test_fragments_are_whole_clauses_and_say_nothing_of_neutral_in_reviews():
     texts = {"weibo": "一,二。三!", "shopping": "甲,乙。丙!"}
     rows = pd.DataFrame({"text": list(texts.values()), "domain": list(texts), "set": list(texts), "weight": 1.0})
-    pieces = fragments(rows, 200)
+    pieces = fragments(rows, "zh", 200)
     assert {"一", "二。", "二。三!", "甲,乙。"} <= set(pieces["text"])
     assert pieces["polar_only"].tolist() == [text[0] in "甲乙丙" for text in pieces["text"]]
 

@@ -25,7 +25,10 @@ class Network(nn.Module):
         self.embeddings = nn.ModuleDict(
             {
                 name: nn.Embedding.from_pretrained(
-                    torch.zeros(config.vocabulary_size, size), freeze=False, padding_idx=PAD, sparse=True
+                    torch.from_numpy(np.zeros((config.vocabulary_size, size), np.float32)),  # untouched until written
+                    freeze=False,
+                    padding_idx=PAD,
+                    sparse=True,
                 )
                 for name, size in config.channels
             }

@@ -3,7 +3,7 @@
 from moodvane.learning.bert import DEFAULT_BERT
 from moodvane.learning.recipe.sets import NONE_STATED, SETS, TOXICITY
 from moodvane.learning.recipe.steps import MAX_TOKENS, VECTOR_SIZE, Materials
-from moodvane.learning.recipe.transformer import FIRST, ROBERTA, TOXIC_BERT
+from moodvane.learning.recipe.transformer import FIRST, SECOND, TOXIC_BERT
 from moodvane.learning.tables import table
 
 CARD = """# Moodvane's {name} model
@@ -45,7 +45,7 @@ classes. TF-IDF is one logistic regression on the same labelled rows. The other 
 FURTHER = {
     "zh": f"""The shipped weights are a second student's. It learnt from the first, from an n-gram model, and from a
 character BiGRU that starts from the vectors of {DEFAULT_BERT["zh"]} (Apache-2.0).""",
-    "en": f"""The shipped weights are a second student's. It learnt from the first, from {ROBERTA.encoder}
+    "en": f"""The shipped weights are a second student's. It learnt from the first, from {SECOND["en"].encoder}
 tuned on a sample of the rows, and from {TOXIC_BERT}, which was trained on Jigsaw's training set (both Apache-2.0).""",
 }
 WEAK = {

@@ -21,38 +21,38 @@ class DataSet:
     domain: str
     terms: str = NONE_STATED
     teacher_rows: int = 0  # how many rows the first transformer teacher is tuned on
-    roberta_rows: int = 0  # and the second, in English
+    second_rows: int = 0  # and the second
     weight: float = 1.0  # of each row, for the student
     knows_neutral: bool = True  # False where neutral texts were forced into the other two classes
 
 
 SETS = {
     "zh": (
-        DataSet("online_shopping_10_cats", "shopping", teacher_rows=14000),
-        DataSet("chnsenticorp", "shopping", teacher_rows=3500),
+        DataSet("online_shopping_10_cats", "shopping", teacher_rows=14000, second_rows=6000),
+        DataSet("chnsenticorp", "shopping", teacher_rows=3500, second_rows=2500),
         DataSet("chnsenticorp_htl_all", "shopping", teacher_rows=500),
         DataSet("nlpcc2014_task2_zh", "shopping", teacher_rows=2000, weight=0.5, knows_neutral=False),
         DataSet("waimai_10k", "takeaway", weight=1.5),
-        DataSet("douban_book_binary", "books", teacher_rows=10000),
+        DataSet("douban_book_binary", "books", teacher_rows=10000, second_rows=9000),
         DataSet("douban_movie_stars", "films", weight=0.35),
-        DataSet("smp2020_ewect", "weibo", teacher_rows=18000, weight=1.3),
-        DataSet("nlpcc_weibo_sentences", "weibo", teacher_rows=15000),
-        DataSet("weibo2018", "weibo", teacher_rows=6000, weight=1.5, knows_neutral=False),
+        DataSet("smp2020_ewect", "weibo", teacher_rows=18000, second_rows=16000, weight=1.3),
+        DataSet("nlpcc_weibo_sentences", "weibo", teacher_rows=15000, second_rows=14000),
+        DataSet("weibo2018", "weibo", teacher_rows=6000, second_rows=2000, weight=1.5, knows_neutral=False),
         DataSet("ocemotion", "weibo", teacher_rows=4000, weight=0.4, knows_neutral=False),
         DataSet("weibo_senti_100k_part", "weibo", weight=0.1, knows_neutral=False),
-        DataSet("cold", "offence", "Apache-2.0", teacher_rows=12000, weight=0.7),
+        DataSet("cold", "offence", "Apache-2.0", teacher_rows=12000, second_rows=5000, weight=0.7),
     ),
     "en": (
         DataSet(
-            "tweeteval_sentiment", "tweets", "no restrictions beyond Twitter's", teacher_rows=48000, roberta_rows=48000
+            "tweeteval_sentiment", "tweets", "no restrictions beyond Twitter's", teacher_rows=48000, second_rows=48000
         ),
-        DataSet("goemotions", "reddit", "CC BY 4.0", teacher_rows=15000, roberta_rows=10000, weight=0.5),
-        DataSet("sst2_phrases", "films", teacher_rows=30000, roberta_rows=15000),
-        DataSet("sst5", "films", teacher_rows=9000, roberta_rows=9000, weight=2.0),
+        DataSet("goemotions", "reddit", "CC BY 4.0", teacher_rows=15000, second_rows=10000, weight=0.5),
+        DataSet("sst2_phrases", "films", teacher_rows=30000, second_rows=15000),
+        DataSet("sst5", "films", teacher_rows=9000, second_rows=9000, weight=2.0),
         DataSet("imdb", "films", teacher_rows=1500, weight=0.2),
-        DataSet("googleplay_reviews", "apps", teacher_rows=12000, roberta_rows=8000, weight=1.5),
-        DataSet("amazon_stars", "shopping", teacher_rows=2500, roberta_rows=1500, weight=0.5),
-        DataSet("clothing_stars", "shopping", teacher_rows=2500, roberta_rows=1000, weight=0.3),
+        DataSet("googleplay_reviews", "apps", teacher_rows=12000, second_rows=8000, weight=1.5),
+        DataSet("amazon_stars", "shopping", teacher_rows=2500, second_rows=1500, weight=0.5),
+        DataSet("clothing_stars", "shopping", teacher_rows=2500, second_rows=1000, weight=0.3),
         DataSet("dynasent_devtest", "restaurants", "CC BY 4.0"),
         DataSet("jigsaw6_more", "offence", JIGSAW, teacher_rows=9000, weight=1.4),
         DataSet("jigsaw6_part", "offence", JIGSAW, teacher_rows=5000),

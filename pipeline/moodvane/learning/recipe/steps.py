@@ -13,7 +13,7 @@ import pandas as pd
 from moodvane.learning import vectors
 from moodvane.learning.recipe.corpus import training_rows
 from moodvane.learning.recipe.sets import SETS
-from moodvane.learning.recipe.transformer import FIRST, ROBERTA, ToxicBert, TransformerTeacher
+from moodvane.learning.recipe.transformer import FIRST, SECOND, ToxicBert, TransformerTeacher
 from moodvane.learning.words import choose_vocabulary
 from moodvane.scoring.readers import WordReader
 from moodvane.scoring.vocabulary import Vocabulary
@@ -45,9 +45,9 @@ class Materials:
         return TransformerTeacher(self.data, FIRST[self.language], self.work / "first.safetensors")
 
     @cached_property
-    def roberta(self) -> TransformerTeacher:
-        log.info("Tuning DistilRoBERTa")
-        return TransformerTeacher(self.data, ROBERTA, self.work / "roberta.safetensors")
+    def second(self) -> TransformerTeacher:
+        log.info("Tuning the second transformer teacher")
+        return TransformerTeacher(self.data, SECOND[self.language], self.work / "second.safetensors")
 
     @cached_property
     def toxic_bert(self) -> ToxicBert:
@@ -70,7 +70,7 @@ class Materials:
         with np.load(path) as kept:
             return vectors.lend(kept["words"].tolist(), kept["table"], self.reader.vocabulary)
 
-    def opinions(self, teacher: Literal["teacher", "roberta", "toxic_bert"], texts: list[str]) -> pd.DataFrame:
+    def opinions(self, teacher: Literal["teacher", "second", "toxic_bert"], texts: list[str]) -> pd.DataFrame:
         """A teacher's probabilities for `texts`, in their order."""
         path = self.work / f"{teacher}.parquet"
         known = pd.read_parquet(path) if path.exists() else pd.DataFrame()
