@@ -38,6 +38,7 @@ PARAMETERS = {
     "share": 0.3,
     "topic": "hotel",
 }  # of the example queries
+STAGES = ["ingest", "plan", "score", "publish"]
 JOINED = 10  # comments in a long text
 IN_PYTHON = "import sys, pandas, moodvane; moodvane.predict(pandas.read_csv(sys.argv[1])['text'], model=sys.argv[2])"
 
@@ -111,6 +112,14 @@ def dags(data: Path, folder: Path) -> Iterator[list]:
             command = "dags", "test", f"moodvane_{dag}", "--conf", json.dumps(conf)
             seconds.append(measure("env", f"MOODVANE_HOME={inbox.parent}", *airflow, *command).seconds)
         yield [f"`moodvane_{dag}`", *seconds]
+    for dag, commands in (("nightly", [*STAGES, "drivers", "report", "status"]), ("backfill", STAGES)):
+        seconds = []
+        for dump in dumps:
+            home = folder / f"bare-{dag}-{dump.stem}"
+            seconds.append(
+                sum(moodvane(each, *[dump] * (each == "ingest"), "--home", home).seconds for each in commands)
+            )
+        yield [f"the commands of `moodvane_{dag}`, without Airflow", *seconds]
 
 
 def main() -> None:

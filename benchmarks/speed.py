@@ -1,6 +1,6 @@
 """Moodvane beside the alternatives, in one run on the same cores. Needs the `bench` and `transformers` extras.
 
-python benchmarks/speed.py DATA_FOLDER [--parts run tweets peers model] [--comments N...] [--plot FILE]
+python benchmarks/speed.py DATA_FOLDER [--parts run tweets peers model] [--comments N...] [--tweets N...] [--plot FILE]
 """
 
 import argparse
@@ -33,20 +33,21 @@ def whole_runs(data: Path, sizes: list[int], folder: Path) -> None:
         print(f"| {size:,} | {ours:.1f} s | {theirs:.0f} s | {theirs / ours:.1f}x |", flush=True)
 
 
-def tweets(data: Path, folder: Path) -> None:
+def tweets(data: Path, sizes: list[int], folder: Path) -> None:
     from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
-    texts = harness.english_texts(data, 300_000)
-    dump = harness.write_dump(folder / "tweets.csv", texts, DAYS)
-    start, vader = time.perf_counter(), SentimentIntensityAnalyzer()
-    for text in texts:
-        vader.polarity_scores(text)
-    seconds = {"VADER, scoring alone, one core": time.perf_counter() - start}
-    seconds["`moodvane run`"] = harness.moodvane("run", dump, "--home", folder / "tweets").seconds
-    pinned = "taskset", "-c", "0", sys.executable, "-m", "moodvane"
-    seconds["`moodvane run`, one core"] = harness.measure(*pinned, "run", dump, "--home", folder / "pinned").seconds
-    print(f"\n| {len(texts):,} English tweets | Seconds |\n|---|---|")
-    print(*(f"| {name} | {value:.1f} |" for name, value in seconds.items()), sep="\n", flush=True)
+    print("\n| English tweets | `moodvane run` | On one core | VADER, scoring alone, one core |\n" + "|---" * 4 + "|")
+    for size in sizes:
+        texts = harness.english_texts(data, size)
+        dump = harness.write_dump(folder / "tweets.csv", texts, DAYS)
+        ours = harness.moodvane("run", dump, "--home", folder / f"tweets-{size}").seconds
+        start, vader = time.perf_counter(), SentimentIntensityAnalyzer()
+        for text in texts:
+            vader.polarity_scores(text)
+        theirs = time.perf_counter() - start
+        pinned = "taskset", "-c", "0", sys.executable, "-m", "moodvane"
+        alone = harness.measure(*pinned, "run", dump, "--home", folder / f"pinned-{size}").seconds
+        print(f"| {len(texts):,} | {ours:.1f} s | {alone:.1f} s | {theirs:.1f} s |", flush=True)
 
 
 def contenders(language: str) -> dict[str, tuple[Polarity, int]]:
@@ -134,6 +135,7 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--parts", nargs="+", default=["run", "tweets", "peers", "model"])
     parser.add_argument("--comments", nargs="+", type=int, default=[200_000, 500_000])
+    parser.add_argument("--tweets", nargs="+", type=int, default=[300_000, 1_000_000])
     parser.add_argument("--plot", type=Path)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
@@ -143,7 +145,7 @@ def main() -> None:
         if "run" in arguments.parts:
             whole_runs(arguments.data, arguments.comments, folder)
         if "tweets" in arguments.parts:
-            tweets(arguments.data, folder)
+            tweets(arguments.data, arguments.tweets, folder)
     if "peers" in arguments.parts:
         results = peers(arguments.data)
         if arguments.plot:

@@ -1,6 +1,8 @@
 """Sentiment and toxicity trends in SQL, from dumps of Chinese and English comments."""
 
-from collections.abc import Iterable
+import gc
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from os import PathLike
 from typing import TYPE_CHECKING
 
@@ -12,6 +14,19 @@ if TYPE_CHECKING:
 __all__ = ["MoodvaneError", "predict"]
 
 
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Importing torch and tokenizing make millions of objects and next to no cycles."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_without_collecting()
 def predict(
     texts: Iterable[str | None] | str,
     *,

@@ -1,3 +1,4 @@
+import gc
 import json
 
 import numpy as np
@@ -47,6 +48,12 @@ def test_explanations_are_words_of_the_text():
 
 def test_a_model_skips_the_language_that_it_lacks():
     assert moodvane.predict(["好", "good"], model="zh")["skip_reason"].isna().tolist() == [True, False]
+
+
+def test_the_callers_garbage_collector_is_left_on_even_after_a_fault():
+    with pytest.raises(MoodvaneError):
+        moodvane.predict("good", device="tpu")
+    assert gc.isenabled()
 
 
 def test_the_input_is_never_overwritten(site):

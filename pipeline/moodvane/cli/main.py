@@ -42,7 +42,7 @@ app.add_typer(versions.app, name="models")
 
 
 def main() -> None:
-    # Importing torch and tokenizing make millions of objects and next to no cycles: collect seldom, and not at exit.
+    # Imports and tokenizing leave next to no cycles: collect seldom, and not at exit.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):

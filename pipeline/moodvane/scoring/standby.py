@@ -57,6 +57,7 @@ def _serve(path: Path, pipe: Connection) -> None:
     with suppress(Exception):  # the stage will meet the same fault, if it has work to do
         import_module("moodvane.scoring.pool")
         import_module("moodvane_models.kernels.lanes").get_ready()
+        import_module("pandas")  # as Arrow would, on its first array
     plan, device = pipe.recv()
     try:
         # The home is opened anew, since a connection to object storage does not survive a fork.
