@@ -1,10 +1,13 @@
 """What users expect of the shipped weights. The sentences are model-written, and are not the recipe's patterns."""
 
+import tomllib
 from functools import cache
+from pathlib import Path
 
 import pytest
 
 from moodvane.learning.words import was_trained_on
+from moodvane.scoring.lineup import SENTIMENTS
 from moodvane.scoring.model import TextModel
 from moodvane.scoring.model_info import LANGUAGES, shipped_path
 from moodvane.text.prepare import prepare
@@ -35,6 +38,8 @@ SENTIMENT = {
             "请问博物馆星期一开放吗?",
             "小区门口有一家药店",
             "水的沸点是一百摄氏度",
+            "列车七点十分从天津出发",
+            "the bridge was built in 1932",
             "what time does the museum close on sundays?",
             "the manual has twelve chapters",
         ]
@@ -44,6 +49,7 @@ SENTIMENT = {
         "positive": ["这家的 coffee 真的很 nice", "今天的 presentation 非常成功,开心"],
     },
 }
+PLAIN_FACTS = tomllib.loads(Path(__file__).with_name("plain_facts.toml").read_text("utf-8"))
 INSULTS = [
     "说这种话的都是没脑子的蠢货",
     "你算哪根葱,赶紧滚",
@@ -85,13 +91,13 @@ def scores(text):
     [(name, label, text) for name, cases in SENTIMENT.items() for label, texts in cases.items() for text in texts],
 )
 def test_sentiment(behaviour, label, text):
-    assert max(["negative", "neutral", "positive"], key=scores(text).get) == label
+    assert max(SENTIMENTS, key=scores(text).get) == label
 
 
-@pytest.mark.xfail(reason="a weak spot on the cards: some facts read like reviews")
-@pytest.mark.parametrize("text", ["列车七点十分从天津出发", "the bridge was built in 1932"])
-def test_a_fact_that_a_review_could_hold_is_neutral(text):
-    assert scores(text)["neutral"] > 0.5
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_most_facts_and_questions_on_other_subjects_are_neutral(language):
+    neutral = [max(SENTIMENTS, key=scores(text).get) == "neutral" for text in PLAIN_FACTS[language]]
+    assert sum(neutral) >= 0.75 * len(neutral)
 
 
 @pytest.mark.parametrize("text", INSULTS + HARMLESS)
@@ -101,7 +107,7 @@ def test_insults_are_flagged_but_not_groups_complaints_or_praise(text):
 
 def test_none_of_these_sentences_was_trained_on():
     worded = [texts for name, cases in SENTIMENT.items() if name != "emoji alone" for texts in cases.values()]
-    texts = prepare([text for texts in (*worded, INSULTS, HARMLESS) for text in texts]).texts
+    texts = prepare([text for texts in (*worded, *PLAIN_FACTS.values(), INSULTS, HARMLESS) for text in texts]).texts
     assert not any(was_trained_on(shipped(language).trained_on, texts).any() for language in LANGUAGES)
 
 

@@ -1,6 +1,5 @@
 """A shipped model's card. benchmarks/accuracy.py fills in its figures."""
 
-from moodvane.learning.bert import DEFAULT_BERT
 from moodvane.learning.recipe.sets import NONE_STATED, SETS, TOXICITY
 from moodvane.learning.recipe.steps import MAX_TOKENS, VECTOR_SIZE, Materials
 from moodvane.learning.recipe.transformer import FIRST, SECOND, TOXIC_BERT
@@ -43,10 +42,11 @@ classes. TF-IDF is one logistic regression on the same labelled rows. The other 
 - Toxicity is for trends. Do not use it to punish a person or remove a comment unread.
 """
 FURTHER = {
-    "zh": f"""The shipped weights are a second student's. It learnt from the first, from an n-gram model, and from a
-character BiGRU that starts from the vectors of {DEFAULT_BERT["zh"]} (Apache-2.0).""",
-    "en": f"""The shipped weights are a second student's. It learnt from the first, from {SECOND["en"].encoder}
-tuned on a sample of the rows, and from {TOXIC_BERT}, which was trained on Jigsaw's training set (both Apache-2.0).""",
+    "zh": f"""The shipped weights are a second student's. It learnt from the first, from an n-gram model, from a
+character BiGRU, and from {SECOND["zh"].encoder} (Apache-2.0) tuned on a sample of the rows.""",
+    "en": f"""The shipped weights are a second student's, which is the first less its least useful units. It learnt from
+the first, from an n-gram model, from {SECOND["en"].encoder} tuned on a sample of the rows, and from
+{TOXIC_BERT}, which was trained on Jigsaw's training set (both Apache-2.0).""",
 }
 WEAK = {
     "zh": """- A plain fact about goods, hotels or travel is sometimes read as praise or complaint.

@@ -55,7 +55,7 @@ def hear_bert(lessons: pd.DataFrame, opinions: dict[str, np.ndarray], asked: np.
     cold = (lessons["domain"][asked] == "offence").to_numpy()  # the one kind of toxicity that it knows
     opinions["toxicity"][asked[cold]] = 0.6 * bert[["toxic"]].to_numpy()[cold] + 0.4 * opinions["toxicity"][asked[cold]]
     lessons.loc[asked, "polar_only"] = False
-    lessons.loc[asked, "weight"] = lessons["weight"][asked].clip(lower=1.0)
+    lessons.loc[asked, "weight"] = 2.0
 
 
 def with_labels(lessons: pd.DataFrame, opinions: dict[str, np.ndarray], written: pd.DataFrame) -> Lessons:

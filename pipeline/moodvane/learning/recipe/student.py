@@ -101,12 +101,16 @@ def calibrate_student(model: TextModel, materials: Materials) -> None:
     model.network.half().float()  # the weights as they will be stored
     rows = labelled_rows(materials.data, materials.language, "dev", materials.leave_out)
     logits = logits_of(model.network, model.encode(rows["text"].tolist(), materials.language))
-    weights = (rows["weight"] / rows.groupby("set")["text"].transform("size")).to_numpy()
-    # Half of COLD is offensive, far more than of real talk on its subjects.
-    weights = np.where((rows["set"] == "cold") & (rows["toxic"] == 1), weights / 2, weights)
+    by_set = (rows["weight"] / rows.groupby("set")["text"].transform("size")).to_numpy()
+    two_classes = rows.groupby("set")["neutral"].transform("max") == 0
+    weights = {
+        "sentiment": np.where(two_classes, by_set / 3, by_set),  # they were rid of their neutral texts
+        # Half of COLD is offensive, far more than of real talk on its subjects.
+        "toxicity": np.where((rows["set"] == "cold") & (rows["toxic"] == 1), by_set / 2, by_set),
+    }
     for name, values in targets_of(rows, model.tasks).items():
         known = ~np.isnan(values).any(axis=1) if name == "sentiment" else ~np.isnan(values).all(axis=1)
-        model.tasks[name] = calibrate(model.tasks[name], logits[name][known], values[known], weights[known])
+        model.tasks[name] = calibrate(model.tasks[name], logits[name][known], values[known], weights[name][known])
 
 
 def balanced(rows: pd.DataFrame, power: float) -> np.ndarray:
