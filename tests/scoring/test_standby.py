@@ -50,7 +50,8 @@ def test_its_death_is_told_and_a_rerun_finishes(site):
 
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
 def test_it_ends_with_the_command(site, how):
-    run, _ = started(site)
+    run, scorer = started(site)
+    time.sleep(0.1)  # Python drops an interrupt that comes in the middle of a fork
     run.send_signal(how)
     run.communicate(timeout=60)  # a scoring process that lived on would hold the pipe open
-    assert run.returncode
+    assert not any(Path(f"/proc/{scorer}").glob("fd/2"))

@@ -30,8 +30,8 @@ def standing_by(home: Home) -> Iterator[Score]:
     ours, theirs = multiprocessing.Pipe()
     process = multiprocessing.get_context("fork").Process(target=_serve, args=(home.path, theirs))
     process.start()
-    theirs.close()
     try:
+        theirs.close()
         yield partial(_ask, ours)
     finally:
         process.kill()

@@ -36,7 +36,7 @@ def rebuild(
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger("moodvane").setLevel(logging.INFO)
     check_free(output)
-    taught = {"offence", *(each.domain for each in SETS[language] if each.teacher_rows or each.second_rows)}
+    taught = {"offence", *(each.domain for each in SETS[language] if each.teacher_rows + each.second_rows)}
     unseen = {each.domain for each in SETS[language]} - taught
     if not set(leave_out or ()) <= unseen:
         raise MoodvaneError(f"--leave-out: the teacher trains on that domain. Choose from {', '.join(sorted(unseen))}.")

@@ -10,6 +10,7 @@ from moodvane.scoring.model import TextModel
 from moodvane.scoring.readers import WordReader
 
 _CLAUSE = {"zh": re.compile(r"[^,。!?;~ ]+[,。!?;~ ]*"), "en": re.compile(r"[^,.!?;]+[,.!?;]* *")}
+_LONG = {"zh": 200, "en": 1000}  # characters, past which a row is drawn no more often
 _REVIEWS = ("shopping", "takeaway", "books", "films", "apps")
 _MILD = 0.6  # the share of words that lean least
 
@@ -27,7 +28,7 @@ def fragments(rows: pd.DataFrame, language: str, count: int) -> pd.DataFrame:
         start = draw.randint(0, len(clauses) - length)
         return "".join(clauses[start : start + length]).rstrip(joint) + joint
 
-    chances = rows["weight"].clip(lower=0.4) * rows["text"].str.len().clip(upper=200 + 800 * len(joint)) ** 0.5
+    chances = rows["weight"].clip(lower=0.4) * rows["text"].str.len().clip(upper=_LONG[language]) ** 0.5
     picked = rows.sample(count, replace=True, weights=chances, random_state=0).sort_values("set", kind="stable")
     texts = picked["text"].tolist()
     cut = [

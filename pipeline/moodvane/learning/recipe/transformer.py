@@ -1,4 +1,4 @@
-"""The transformer teachers: small encoders tuned for one epoch on a sample of the sets, and toxic-bert as it is."""
+"""The transformer teachers: encoders tuned for one epoch on a sample of the sets, and toxic-bert as it is."""
 
 import logging
 from dataclasses import dataclass
