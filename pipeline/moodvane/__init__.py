@@ -40,11 +40,10 @@ def predict(
     The models are those in the folder `model`, else those in use in `home`, else the shipped ones. A skipped text has
     a `skip_reason` and no probabilities. A Series keeps its index.
     """
-    import sys
-
     import pandas as pd
     import pyarrow as pa
 
+    from moodvane.cores import FORKING
     from moodvane.home import Home
     from moodvane.scoring.predict import choose_scorer, predict_tables
 
@@ -58,7 +57,7 @@ def predict(
     ]
     table = pa.table({"text": pa.array(values, pa.large_string())})
     scorer = choose_scorer(str(model) if model else None, Home.existing(str(home)) if home else None)
-    workers = None if sys.platform == "linux" else 1  # elsewhere a new process would run the caller's script again
+    workers = None if FORKING else 1  # elsewhere a new process would run the caller's script again
     (result,) = predict_tables(scorer, [table], "text", explain, device, workers)
     frame = result.to_pandas()
     return frame.set_axis(texts.index) if isinstance(texts, pd.Series) else frame
